@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code tenon} command. */
+@NullMarked
+module dev.tenon.cli {
+    requires dev.tenon.api;
+    requires com.fasterxml.jackson.core;
+    requires info.picocli;
+    requires static org.jspecify;
+}

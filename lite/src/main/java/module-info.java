@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code tfl} dialect, its passes, and the .tflite format. */
+@NullMarked
+module dev.tenon.lite {
+    requires transitive dev.tenon.ir;
+    requires dev.tenon.kernels;
+    requires flatbuffers.java;
+    requires static transitive org.jspecify;
+}

@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Lowerings from one family of dialects to another. */
+@NullMarked
+module dev.tenon.lowering {
+    requires transitive dev.tenon.ir;
+    requires dev.tenon.kernels;
+    requires dev.tenon.lite;
+    requires dev.tenon.tensorflow;
+    requires static transitive org.jspecify;
+}

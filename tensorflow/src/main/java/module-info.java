@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code tf} dialects, their passes, and TensorFlow's file formats. */
+@NullMarked
+module dev.tenon.tensorflow {
+    requires transitive dev.tenon.ir;
+    requires dev.tenon.kernels;
+    requires com.google.protobuf;
+    requires tensorflow.nativelib;
+    requires static transitive org.jspecify;
+}
