@@ -197,6 +197,18 @@
   </build>
 
   <profiles>
+    <!-- Unchecked classes go elsewhere, or a later checked build would find nothing to compile. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
+    </profile>
     <!-- The formatter check and the linters. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

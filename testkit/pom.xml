@@ -14,6 +14,7 @@
 
   <properties>
     <native.platform>linux-x86_64</native.platform>
+    <maven.main.skip>true</maven.main.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -35,46 +36,60 @@
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.tensorflow</groupId>
-      <artifactId>tensorflow-core-api</artifactId>
-      <version>${tensorflow.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.tensorflow</groupId>
-      <artifactId>tensorflow-core-native</artifactId>
-      <version>${tensorflow.version}</version>
-      <classifier>${native.platform}</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>tensorflow-lite</artifactId>
-      <version>2.19.0-${javacpp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>tensorflow-lite</artifactId>
-      <version>2.19.0-${javacpp.version}</version>
-      <classifier>${native.platform}</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacpp</artifactId>
-      <version>${javacpp.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacpp</artifactId>
-      <version>${javacpp.version}</version>
-      <classifier>${native.platform}</classifier>
-    </dependency>
   </dependencies>
 
   <profiles>
+    <!-- With -Dmaven.test.skip this module is empty, so ./tenon's first build does not download the oracles. -->
+    <profile>
+      <id>oracles</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.main.skip>false</maven.main.skip>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-api</artifactId>
+          <version>${tensorflow.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-native</artifactId>
+          <version>${tensorflow.version}</version>
+          <classifier>${native.platform}</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>tensorflow-lite</artifactId>
+          <version>2.19.0-${javacpp.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>tensorflow-lite</artifactId>
+          <version>2.19.0-${javacpp.version}</version>
+          <classifier>${native.platform}</classifier>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>javacpp</artifactId>
+          <version>${javacpp.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>javacpp</artifactId>
+          <version>${javacpp.version}</version>
+          <classifier>${native.platform}</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>linux-arm64</id>
       <activation>

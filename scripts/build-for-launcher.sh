@@ -1,0 +1,49 @@
+# shellcheck shell=bash disable=SC2154
+# Sourced by ./tenon, in a subshell, when its build is missing or old. Each build is a folder of its own under .tenon,
+# with copies of the jars and their AOT cache, so that no later build changes a file under a running JVM.
+
+mkdir -p "$state"
+if [[ ! -w $state ]]; then
+  echo "error: cannot build Tenon: $state is not writable"
+  exit 1
+fi
+
+# A link is made atomically and can name its owner, so the lock of a killed build can be broken.
+until ln -s "$$" "$state/lock" 2>/dev/null; do
+  if owner=$(readlink "$state/lock") && ! kill -0 "$owner" 2>/dev/null; then
+    [[ $(readlink "$state/lock") != "$owner" ]] || rm -f "$state/lock"
+  fi
+  sleep 0.2
+done
+unfinished=
+trap 'rm -rf "$state/lock" ${unfinished:+"$unfinished"}' EXIT
+
+# Another call may have built it while this one waited.
+is_current && exit
+previous=${build:-}
+
+echo "Building Tenon (first use, or its sources or the JDK changed)..."
+build=$(mktemp -d "$state/build.XXXXXX")
+unfinished=$build
+chmod 755 "$build"
+# Written first, so that a source saved during the build is newer than it.
+printf '%s\n%s' "${build##*/}" "$key" >"$build/current"
+
+cd "$root" || exit
+if ! JAVA_HOME=$jdk ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip package >"$state/build.log" 2>&1; then
+  cat "$state/build.log"
+  exit 1
+fi
+IFS=: read -r -a jars <cli/target/quick/classpath || true
+cp cli/target/quick/tenon-cli-*.jar "${jars[@]}" "$build"
+
+list_jars
+(cd "$build" && "$jdk/bin/java" "${flags[@]}" -XX:AOTCacheOutput=tenon.aot -cp "$classpath" \
+  dev.tenon.cli.Warmup "$root/examples") >"$state/warmup.log" 2>&1 || rm -f "$build"/tenon.aot*
+
+unfinished=
+mv "$build/current" "$state/current"
+# The previous build stays, since a JVM may be starting from it.
+for old in "$state"/build.??????; do
+  [[ $old == "$build" || $old == "$previous" ]] || rm -rf "$old"
+done
