@@ -20,7 +20,6 @@
     <dependency>
       <groupId>com.google.flatbuffers</groupId>
       <artifactId>flatbuffers-java</artifactId>
-      <version>25.2.10</version>
     </dependency>
     <dependency>
       <groupId>dev.tenon</groupId>
