@@ -36,7 +36,8 @@
     <project.build.outputTimestamp>2025-01-01T00:00:00Z</project.build.outputTimestamp>
     <tensorflow.version>1.1.0</tensorflow.version>
     <javacpp.version>1.5.12</javacpp.version>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <!-- Ops, values and declarations have identity, and == is how the IR compares them. -->
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ReferenceEquality:OFF</errorprone>
   </properties>
 
   <dependencyManagement>

@@ -1,0 +1,17 @@
+package dev.tenon.ir;
+
+import java.util.List;
+
+/** The argument and result types of a function. */
+public record FunctionType(List<Type> inputs, List<Type> results) implements Type {
+    public FunctionType {
+        inputs = List.copyOf(inputs);
+        results = List.copyOf(results);
+    }
+
+    @Override
+    public String toString() {
+        boolean bare = results.size() == 1 && !(results.getFirst() instanceof FunctionType);
+        return "(" + Texts.join(inputs) + ") -> " + (bare ? results.getFirst() : "(" + Texts.join(results) + ")");
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tenon.ir;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What an op computes. Ops of several dialects that compute the same share one instance. */
+public interface Semantics {
+    /** For an op of which nothing is known: its results keep the types they were given. */
+    Semantics UNKNOWN = new Semantics() {
+        @Override
+        public void infer(Inference op) {}
+    };
+
+    /** How the op treats an integer tensor that is only partly known, such as the shape {@code [?, 7, 7]}. */
+    enum Flow {
+        /** Nothing can be said of the result. */
+        OPAQUE,
+        /** The result is the first operand's dimensions. */
+        DIMENSIONS,
+        /** Elements of the first operand are moved about; the others say how. */
+        MOVES_FIRST,
+        /** Elements of all operands but the last are moved about. */
+        MOVES_ALL_BUT_LAST,
+        /** Elements of all operands are moved about. */
+        MOVES_ALL,
+        /** Each element of the result depends on the same element of each operand, after broadcasting. */
+        ELEMENTWISE
+    }
+
+    /** Checks the operands and attributes, throwing {@link InvalidOpException}, and states each result's type. */
+    void infer(Inference op);
+
+    /** Whether {@link #evaluate} handles these element types and attributes. */
+    default boolean canEvaluate(Inference op) {
+        return false;
+    }
+
+    /** The results, given that every operand is constant and {@link #infer} has run on {@code op}. */
+    default List<Tensor> evaluate(Inference op) {
+        throw new InvalidOpException("the op cannot be evaluated");
+    }
+
+    default Flow flow() {
+        return Flow.OPAQUE;
+    }
+
+    /** The only result if it follows from the operands' types alone, as a rank does. */
+    default @Nullable Tensor valueFromTypes(Inference op) {
+        return null;
+    }
+}

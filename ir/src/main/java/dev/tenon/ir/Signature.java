@@ -1,0 +1,57 @@
+package dev.tenon.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How users call an entry point: its key, and the names of its inputs and outputs in order. It is stored in the
+ * attributes that TensorFlow's tools use for the same facts.
+ */
+public record Signature(String key, List<String> inputs, List<String> outputs) {
+    private static final Attr<List<String>> KEYS =
+            Attr.string("tf_saved_model.exported_names").list();
+    private static final Attr<List<String>> NAME =
+            Attr.string("tf_saved_model.index_path").list();
+
+    public Signature {
+        inputs = List.copyOf(inputs);
+        outputs = List.copyOf(outputs);
+    }
+
+    /** What the function does not name is named by its position. */
+    public static Signature of(Func function) {
+        Operation op = function.op();
+        FunctionType type = function.type();
+        return new Signature(
+                op.has(KEYS) && !op.get(KEYS).isEmpty() ? op.get(KEYS).getFirst() : function.name(),
+                names(op.get(Func.ARGUMENT_ATTRS), type.inputs().size(), "input_"),
+                names(op.get(Func.RESULT_ATTRS), type.results().size(), "output_"));
+    }
+
+    /** Whether users call the function by a key, rather than it being an initializer or the like. */
+    public static boolean isOn(Func function) {
+        return function.op().has(KEYS);
+    }
+
+    public void attachTo(Func function) {
+        function.op().set(KEYS, List.of(key));
+        if (!inputs.isEmpty()) function.op().set(Func.ARGUMENT_ATTRS, dictionaries(inputs));
+        if (!outputs.isEmpty()) function.op().set(Func.RESULT_ATTRS, dictionaries(outputs));
+    }
+
+    private static List<String> names(List<Attribute.Dict> attrs, int count, String prefix) {
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            Attribute path = i < attrs.size() ? attrs.get(i).entries().get(NAME.name()) : null;
+            names.add(path == null ? prefix + i : String.join("/", NAME.decode(path)));
+        }
+        return names;
+    }
+
+    private static List<Attribute.Dict> dictionaries(List<String> names) {
+        return names.stream()
+                .map(name -> new Attribute.Dict(Map.of(NAME.name(), NAME.encode(List.of(name)))))
+                .toList();
+    }
+}

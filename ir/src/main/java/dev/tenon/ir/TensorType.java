@@ -1,0 +1,66 @@
+package dev.tenon.ir;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A tensor's element type, and what is known of its shape. */
+public record TensorType(ElementType element, Shape shape) implements Type {
+    public static TensorType of(ElementType element, long... dims) {
+        return new TensorType(element, Shape.of(dims));
+    }
+
+    public static TensorType unranked(ElementType element) {
+        return new TensorType(element, Shape.UNRANKED);
+    }
+
+    public TensorType with(Shape other) {
+        return new TensorType(element, other);
+    }
+
+    public TensorType with(ElementType other) {
+        return new TensorType(other, shape);
+    }
+
+    /** How the elements are stored. Handles and opaque types are not stored, and are invalid here. */
+    public DType dtype() {
+        return switch (element) {
+            case DType plain -> plain;
+            case QuantizedType quantized -> quantized.storage();
+            default -> throw new InvalidOpException("expected a tensor of values, not " + this);
+        };
+    }
+
+    /** All that the two types together say of one value, or null if they contradict each other. */
+    public @Nullable TensorType merge(TensorType other) {
+        if (!shape.isCompatibleWith(other.shape)) return null;
+        Shape merged = shape.merge(other.shape);
+        if (element.equals(other.element)) return merged.equals(shape) ? this : with(merged);
+        if (element instanceof HandleType a && other.element instanceof HandleType b && a.kind() == b.kind()) {
+            if (a.contents().size() != 1 || b.contents().size() != 1) {
+                return new TensorType(a.contents().isEmpty() ? b : a, merged);
+            }
+            TensorType content = a.contents().getFirst().merge(b.contents().getFirst());
+            return content == null ? null : new TensorType(a.holding(content), merged);
+        }
+        return null;
+    }
+
+    /** What is known of a value that has either type. */
+    public TensorType join(TensorType other) {
+        Shape joined = shape.join(other.shape);
+        if (element.equals(other.element)) return with(joined);
+        if (element instanceof HandleType a && other.element instanceof HandleType b && a.kind() == b.kind()) {
+            boolean known = a.contents().size() == 1 && b.contents().size() == 1;
+            List<TensorType> contents =
+                    known ? List.of(a.contents().getFirst().join(b.contents().getFirst())) : List.of();
+            return new TensorType(new HandleType(a.kind(), contents), joined);
+        }
+        throw new InvalidOpException("one value cannot be both " + this + " and " + other);
+    }
+
+    @Override
+    public String toString() {
+        String dims = shape.spelling();
+        return "tensor<" + (dims.isEmpty() ? "" : dims + "x") + element + ">";
+    }
+}

@@ -1,0 +1,11 @@
+package dev.tenon.ir.pass;
+
+import dev.tenon.ir.IrModule;
+
+/** One transformation of a module. It throws a {@link Diagnostic} if the module cannot be transformed. */
+public interface Pass {
+    /** In lower case with hyphens, as on a command line. */
+    String name();
+
+    void run(IrModule module, PassContext context);
+}

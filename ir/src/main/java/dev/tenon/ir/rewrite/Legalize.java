@@ -1,0 +1,98 @@
+package dev.tenon.ir.rewrite;
+
+import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Signature;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Trait;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.PassContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites a module until the target takes every op, and reports together all that it still does not. */
+public final class Legalize implements Pass {
+    private static final int MOST_REPORTED = 25;
+
+    /** What a module is converted to. */
+    public interface Target {
+        /** Why the op cannot stay, or null if it can. */
+        @Nullable
+        String refusal(Operation op);
+
+        /** What the user can do about an op that cannot stay. */
+        String fix(Operation op, String why);
+
+        /** Completes "2 of 412 ops in signature x ...". */
+        String complaint();
+    }
+
+    private final Rewrite rewrite;
+    private final Target target;
+
+    public Legalize(Rewrite rewrite, Target target) {
+        this.rewrite = rewrite;
+        this.target = target;
+    }
+
+    @Override
+    public String name() {
+        return rewrite.name();
+    }
+
+    public List<Rule> rules() {
+        return rewrite.rules();
+    }
+
+    @Override
+    public void run(IrModule module, PassContext context) {
+        Map<Operation, List<String>> declined = rewrite.apply(module, context);
+        Map<List<String>, List<Operation>> refused = new LinkedHashMap<>();
+        Set<String> signatures = new LinkedHashSet<>();
+        int total = 0;
+        int count = 0;
+        for (Func function : module.functions()) {
+            for (Operation op : function.op().walk()) {
+                if (!op.has(Trait.CONSTANT) && !op.has(Trait.TERMINATOR)) total++;
+                String refusal = op.is(Builtin.RETURN) ? null : target.refusal(op);
+                if (refusal == null) continue;
+                List<String> reasons = declined.getOrDefault(op, List.of());
+                String why = reasons.isEmpty() ? refusal : String.join("; ", new LinkedHashSet<>(reasons));
+                refused.computeIfAbsent(List.of(op.name(), why), _ -> new ArrayList<>())
+                        .add(op);
+                signatures.add(Signature.of(function).key());
+                count++;
+            }
+        }
+        if (refused.isEmpty()) return;
+        String where = " in signature" + (signatures.size() > 1 ? "s " : " ") + Texts.quoteSome(signatures) + " ";
+        throw new Diagnostic(
+                "unsupported-op",
+                count + " of " + Texts.count(total, "op") + where + target.complaint(),
+                details(refused));
+    }
+
+    /** Ops of one kind that are refused for one reason share an entry. */
+    private List<Diagnostic.Detail> details(Map<List<String>, List<Operation>> refused) {
+        List<Diagnostic.Detail> details = new ArrayList<>();
+        List<String> rest = new ArrayList<>();
+        refused.forEach((key, ops) -> {
+            Operation op = ops.getFirst();
+            String where = op.describe() + (ops.size() > 1 ? ", and " + (ops.size() - 1) + " more like it" : "");
+            if (details.size() < MOST_REPORTED)
+                details.add(new Diagnostic.Detail(where, key.getLast(), target.fix(op, key.getLast())));
+            else rest.add(op.name());
+        });
+        if (!rest.isEmpty())
+            details.add(new Diagnostic.Detail("also " + Texts.join(new LinkedHashSet<>(rest)), "", ""));
+        return details;
+    }
+}

@@ -1,0 +1,25 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Operations, types, attributes, passes and rewriting: a small MLIR. */
+@NullMarked
+module dev.tenon.ir {
+    requires static transitive org.jspecify;
+
+    exports dev.tenon.ir to
+            dev.tenon.kernels,
+            dev.tenon.tensorflow,
+            dev.tenon.lite,
+            dev.tenon.lowering,
+            dev.tenon.api;
+    exports dev.tenon.ir.pass to
+            dev.tenon.kernels,
+            dev.tenon.tensorflow,
+            dev.tenon.lite,
+            dev.tenon.lowering,
+            dev.tenon.api;
+    exports dev.tenon.ir.rewrite to
+            dev.tenon.tensorflow,
+            dev.tenon.lite,
+            dev.tenon.lowering,
+            dev.tenon.api;
+}
