@@ -7,4 +7,8 @@ module dev.tenon.lite {
     requires dev.tenon.kernels;
     requires flatbuffers.java;
     requires static transitive org.jspecify;
+
+    exports dev.tenon.lite.ops to
+            dev.tenon.lowering,
+            dev.tenon.api;
 }

@@ -8,4 +8,8 @@ module dev.tenon.tensorflow {
     requires com.google.protobuf;
     requires tensorflow.nativelib;
     requires static transitive org.jspecify;
+
+    exports dev.tenon.tensorflow.ops to
+            dev.tenon.lowering,
+            dev.tenon.api;
 }

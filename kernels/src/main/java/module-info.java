@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** What ops compute, in no dialect's terms: their shape rules and their arithmetic as plain loops. */
+@NullMarked
+module dev.tenon.kernels {
+    requires transitive dev.tenon.ir;
+
+    exports dev.tenon.kernels to
+            dev.tenon.tensorflow,
+            dev.tenon.lite,
+            dev.tenon.lowering,
+            dev.tenon.api;
+}

@@ -1,0 +1,42 @@
+package dev.tenon.lite.ops;
+
+import static dev.tenon.lite.ops.TflOp.NO_CODE;
+import static dev.tenon.lite.ops.TflOps.op;
+import static dev.tenon.lite.ops.TflOps.pure;
+
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Dialect;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.OpaqueType;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Trait;
+
+/** The {@code tfl} dialect: TensorFlow Lite's builtin operators, and the few ops that a file has no operator for. */
+public final class Tfl {
+    public static final TflOp CONST =
+            pure("pseudo_const", NO_CODE, "A constant tensor.", Builtin.CONSTANT_VALUE, Trait.CONSTANT);
+    public static final TflOp NO_VALUE =
+            pure("no_value", NO_CODE, "An optional operand that is left out.", new Semantics() {
+                @Override
+                public void infer(Inference op) {
+                    op.result(OpaqueType.NONE);
+                }
+            });
+    public static final TflOp YIELD =
+            op("yield", NO_CODE, "Gives a region's results.", Semantics.UNKNOWN, Trait.TERMINATOR);
+
+    /** Marks the function that runs once, before any signature, to give variables and tables their first values. */
+    public static final Attr<Boolean> INITIALIZER = Attr.bool("tfl.initializer").orElse(false);
+
+    public static final Dialect DIALECT = TflOps.DIALECT;
+
+    static {
+        TflMath.declare();
+        TflArray.declare();
+        TflNn.declare();
+        TflControl.declare();
+    }
+
+    private Tfl() {}
+}
