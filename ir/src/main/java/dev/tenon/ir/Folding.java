@@ -72,6 +72,9 @@ public final class Folding {
         List<Tensor> sources = new ArrayList<>();
         for (int i = 0; i < op.operandCount(); i++) if (op.hasOperand(i)) sources.add(op.tensor(i));
         return List.of(Tensor.deferred(
-                op.resultType(0), sources, () -> semantics.evaluate(op).getFirst()));
+                op.resultType(0),
+                List.of(op.def(), op.attributes()),
+                sources,
+                () -> semantics.evaluate(op).getFirst()));
     }
 }

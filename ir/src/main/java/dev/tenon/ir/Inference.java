@@ -86,6 +86,10 @@ public final class Inference {
         return def;
     }
 
+    Attributes attributes() {
+        return attributes;
+    }
+
     public <T> T get(Attr<T> attr) {
         return attributes.get(attr);
     }

@@ -42,12 +42,18 @@ sealed interface Storage {
         static final int MAX_DEPTH = 12;
 
         private final Supplier<Tensor> recipe;
+        private final Object key;
         private final int depth;
         private volatile WeakReference<@Nullable MemorySegment> last = new WeakReference<>(null);
 
-        Deferred(Supplier<Tensor> recipe, int depth) {
+        Deferred(Supplier<Tensor> recipe, Object key, int depth) {
+            this.key = key;
             this.recipe = recipe;
             this.depth = depth;
+        }
+
+        Object key() {
+            return key;
         }
 
         /** How many recipes run for this one. */

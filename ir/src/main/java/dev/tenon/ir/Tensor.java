@@ -3,6 +3,7 @@ package dev.tenon.ir;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -75,12 +76,19 @@ public final class Tensor implements Attribute, Input {
 
     /** What {@code recipe} computes from {@code sources}, computed on demand and kept only while memory allows. */
     public static Tensor deferred(TensorType type, List<Tensor> sources, Supplier<Tensor> recipe) {
+        return deferred(type, recipe, sources, recipe);
+    }
+
+    /** Recipes with an equal {@code meaning} give the same result for the same sources. */
+    static Tensor deferred(TensorType type, Object meaning, List<Tensor> sources, Supplier<Tensor> recipe) {
         int depth = 0;
         for (Tensor source : sources) {
             if (source.storage instanceof Storage.Deferred earlier) depth += earlier.depth();
         }
         if (depth >= Storage.Deferred.MAX_DEPTH || type.dtype() == DType.STRING) return recipe.get();
-        return new Tensor(type, new Storage.Deferred(recipe, depth + 1));
+        List<Object> key = new ArrayList<>(List.of(meaning, type));
+        for (Tensor source : sources) Collections.addAll(key, source.type, source.contentKey());
+        return new Tensor(type, new Storage.Deferred(recipe, key, depth + 1));
     }
 
     public TensorType type() {
@@ -219,6 +227,16 @@ public final class Tensor implements Attribute, Input {
                 ? Arrays.deepHashCode(strings().toArray())
                 : Arrays.hashCode(data().toArray(JAVA_BYTE));
         return 31 * type.hashCode() + content;
+    }
+
+    /** A map key that is equal only for equal bytes, and runs no recipe: computed tensors are known by their origin. */
+    public Object contentKey() {
+        return switch (storage) {
+            case Storage.Deferred deferred -> deferred.key();
+            case Storage.Splat splat when !isSmall() -> List.of(new ContentKey(splat.element()), size());
+            case Storage.Strings _ -> this;
+            default -> new ContentKey(data());
+        };
     }
 
     /** Whether comparing and hashing this tensor by content is cheap. */

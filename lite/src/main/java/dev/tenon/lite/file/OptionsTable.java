@@ -1,0 +1,71 @@
+package dev.tenon.lite.file;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.ElementType;
+import dev.tenon.ir.Operation;
+import dev.tenon.lite.ops.Slot;
+import java.util.List;
+
+/** Writes an operator's options from the slots that its declaration lists. */
+final class OptionsTable {
+    private OptionsTable() {}
+
+    static int write(FlatBufferBuilder out, Subgraph.Operator operator) {
+        Operation op = operator.op();
+        List<Slot> slots = operator.def().slots();
+        // Strings and vectors must be complete before the table that points to them begins.
+        int[] children = new int[slots.size()];
+        for (int i = 0; i < children.length; i++) {
+            if (slots.get(i) instanceof Slot.Stored(Attr<?> attr)) children[i] = child(out, op.get(attr));
+        }
+        out.startTable(slots.size());
+        for (int i = 0; i < children.length; i++) {
+            if (children[i] != 0) out.addOffset(children[i]);
+            else if (slots.get(i) == Slot.UNUSED) continue;
+            else addScalar(out, valueOf(slots.get(i), operator));
+            // Every value is stored, because a slot does not know the schema's default.
+            out.slot(i);
+        }
+        return out.endTable();
+    }
+
+    private static Object valueOf(Slot slot, Subgraph.Operator operator) {
+        Operation op = operator.op();
+        return switch (slot) {
+            case Slot.Stored(Attr<?> attr) -> op.get(attr);
+            case Slot.OperandType(int operand) -> op.operand(operand).element();
+            case Slot.ResultType(int result) -> op.result(result).element();
+            case Slot.Subgraph(int region) -> operator.subgraphs().get(region);
+            case Slot.Derived count -> count == Slot.Derived.OPERAND_COUNT ? op.operandCount() : op.resultCount();
+        };
+    }
+
+    private static int child(FlatBufferBuilder out, Object value) {
+        if (value instanceof String text) return out.createString(text);
+        if (!(value instanceof List<?> items)) return 0;
+        out.startVector(Integer.BYTES, items.size(), Integer.BYTES);
+        for (Object item : items.reversed()) {
+            if (item instanceof Float real) out.addFloat(real);
+            else out.addInt(Math.toIntExact(((Number) item).longValue()));
+        }
+        return out.endVector();
+    }
+
+    private static void addScalar(FlatBufferBuilder out, Object value) {
+        switch (value) {
+            case Boolean flag -> out.addBoolean(flag);
+            case Integer integer -> out.addInt(integer);
+            case Long integer -> out.addLong(integer);
+            case Float real -> out.addFloat(real);
+            case ElementType element -> out.addByte((byte) TensorTypes.code(element));
+            case Enum<?> constant -> out.addByte(schemaValue(constant));
+            default -> throw new IllegalStateException("no field can hold " + value);
+        }
+    }
+
+    @SuppressWarnings("EnumOrdinal") // option enums are declared in the schema's order
+    private static byte schemaValue(Enum<?> constant) {
+        return (byte) constant.ordinal();
+    }
+}

@@ -1,0 +1,42 @@
+package dev.tenon.lite.file;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.ElementType;
+import dev.tenon.ir.HandleType;
+import dev.tenon.ir.QuantizedType;
+
+/** The schema's {@code TensorType}. */
+public final class TensorTypes {
+    private TensorTypes() {}
+
+    /** The code of an element type, or -1 if a file cannot hold it. */
+    public static int code(ElementType element) {
+        return switch (element) {
+            case DType plain -> code(plain);
+            case QuantizedType quantized -> code(quantized.storage());
+            case HandleType handle -> handle.kind() == HandleType.Kind.RESOURCE ? 13 : 14;
+            default -> -1;
+        };
+    }
+
+    private static int code(DType dtype) {
+        return switch (dtype) {
+            case F32 -> 0;
+            case F16 -> 1;
+            case I32 -> 2;
+            case U8 -> 3;
+            case I64 -> 4;
+            case STRING -> 5;
+            case BOOL -> 6;
+            case I16 -> 7;
+            case C64 -> 8;
+            case I8 -> 9;
+            case F64 -> 10;
+            case C128 -> 11;
+            case U64 -> 12;
+            case U32 -> 15;
+            case U16 -> 16;
+            case BF16 -> 18;
+        };
+    }
+}
