@@ -1,0 +1,48 @@
+package dev.tenon.lowering;
+
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Legalize;
+import dev.tenon.lite.file.TensorTypes;
+import dev.tenon.lite.ops.Tfl;
+import org.jspecify.annotations.Nullable;
+
+/** The interpreter with its builtin kernels and nothing else. */
+final class BuiltinsOnly implements Legalize.Target {
+    private static final String NO_OPERATOR = "TFLite has no such operator";
+
+    @Override
+    public @Nullable String refusal(Operation op) {
+        if (!Tfl.DIALECT.owns(op.def())) return NO_OPERATOR;
+        for (Value result : op.results()) {
+            if (!result.isNone() && TensorTypes.code(result.element()) < 0) {
+                return "a .tflite file cannot hold " + result.element();
+            }
+        }
+        String refusal = op.def().refusal(op);
+        return refusal == null ? null : "it lowers to " + op.name() + ", " + refusal;
+    }
+
+    @Override
+    public String fix(Operation op, String why) {
+        if (why.contains("is switched off")) return "leave out --disable-rule";
+        if (why.contains(" cannot be f") || why.contains(" cannot be bf")) return "cast to float32 in the model";
+        if (why.contains(" cannot be i") || why.contains(" cannot be ui"))
+            return "cast to int32 or float32 in the model";
+        if (hasUnknownShape(op) && !why.equals(NO_OPERATOR)) {
+            return "if a size is what is missing, fix the model's input shapes with --input-tensor NAME=1x224x224x3";
+        }
+        return "compute this outside the model, cutting the graph with --input-tensor or --output-tensor";
+    }
+
+    private static boolean hasUnknownShape(Operation op) {
+        for (Value operand : op.operands())
+            if (!operand.isNone() && !operand.shape().isStatic()) return true;
+        return false;
+    }
+
+    @Override
+    public String complaint() {
+        return "cannot be expressed with TFLite's builtin operators";
+    }
+}

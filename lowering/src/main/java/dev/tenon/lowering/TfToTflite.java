@@ -1,0 +1,62 @@
+package dev.tenon.lowering;
+
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.pass.MergeCommonOps;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.ir.rewrite.Legalize;
+import dev.tenon.ir.rewrite.Rewrite;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.fuse.Fusions;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lowering.array.ArrayRules;
+import dev.tenon.lowering.control.ControlRules;
+import dev.tenon.lowering.math.MathRules;
+import dev.tenon.lowering.nn.NnRules;
+import dev.tenon.tensorflow.ops.Tf;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** From an imported TensorFlow model to a module that the .tflite writer takes. */
+public final class TfToTflite {
+    private static final Rule LOWER_CONSTANT = Rule.of("lower-const", Tf.CONST, m -> m.replaceWith(m.get(OpDef.VALUE)));
+
+    private static final List<Rule> PREPARE =
+            all(List.of(ControlRules.PREPARE, MathRules.PREPARE, ArrayRules.PREPARE, NnRules.PREPARE));
+
+    private static final List<Rule> LOWER =
+            all(List.of(List.of(LOWER_CONSTANT), ControlRules.LOWER, MathRules.LOWER, ArrayRules.LOWER, NnRules.LOWER));
+
+    private TfToTflite() {}
+
+    public static Pipeline pipeline() {
+        return Pipeline.of(
+                // EXEC
+                // TFP
+                new Rewrite("tf-canonicalize", Tf.CONST, PREPARE),
+                new MergeCommonOps(),
+                new Legalize(new Rewrite("tf-to-tfl", Tfl.CONST, LOWER), new BuiltinsOnly()),
+                new MergeCommonOps(), // before fusing, so that patterns see one value where the model repeated it
+                new Rewrite("tfl-fuse", Tfl.CONST, Fusions.RULES),
+                new MergeCommonOps(),
+                new Legalize(new Rewrite("tfl-finish", Tfl.CONST, Fusions.RULES), new BuiltinsOnly()));
+    }
+
+    /** Every rule of the pipeline once, in the order in which they are tried. */
+    public static List<Rule> rules() {
+        Set<Rule> rules = new LinkedHashSet<>();
+        for (Pass pass : pipeline().passes()) {
+            if (pass instanceof Rewrite rewrite) rules.addAll(rewrite.rules());
+            if (pass instanceof Legalize legalize) rules.addAll(legalize.rules());
+        }
+        return List.copyOf(rules);
+    }
+
+    private static List<Rule> all(List<List<Rule>> families) {
+        List<Rule> rules = new ArrayList<>();
+        for (List<Rule> family : families) rules.addAll(family);
+        return List.copyOf(rules);
+    }
+}
