@@ -1,0 +1,20 @@
+package dev.tenon.kernels;
+
+import dev.tenon.ir.Attr;
+import java.util.List;
+
+/** The attributes of ops that move elements about. They have the same names in every dialect. */
+public final class ArrayAttrs {
+    public static final Attr<Integer> AXIS = Attr.i32("axis").orElse(0);
+    public static final Attr<Integer> BATCH_DIMS = Attr.i32("batch_dims").orElse(0);
+    public static final Attr<List<Long>> SQUEEZE_DIMS =
+            Attr.i64("squeeze_dims").list().orElse(List.of());
+    public static final Attr<Integer> BEGIN_MASK = Attr.i32("begin_mask").orElse(0);
+    public static final Attr<Integer> END_MASK = Attr.i32("end_mask").orElse(0);
+    public static final Attr<Integer> ELLIPSIS_MASK = Attr.i32("ellipsis_mask").orElse(0);
+    public static final Attr<Integer> NEW_AXIS_MASK = Attr.i32("new_axis_mask").orElse(0);
+    public static final Attr<Integer> SHRINK_AXIS_MASK =
+            Attr.i32("shrink_axis_mask").orElse(0);
+
+    private ArrayAttrs() {}
+}
