@@ -1,8 +1,55 @@
 package dev.tenon.tensorflow.ops;
 
-/** Variables and tables. */
+import static dev.tenon.tensorflow.ops.TfOps.op;
+import static dev.tenon.tensorflow.ops.TfOps.pure;
+
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.Dialect;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Trait;
+import dev.tenon.kernels.RandomDraw;
+import dev.tenon.kernels.VariableRead;
+
+/** Variables and random numbers. The many other ways to use a variable are reduced to reading and assigning it. */
 public final class TfState {
+    /** Ties the ops of one variable to each other, and to the {@link #GLOBAL_TENSOR} of that {@code sym_name}. */
+    public static final Attr<String> SHARED_NAME = Attr.string("shared_name");
+
+    public static final Attr<Long> SEED = Attr.i64("seed").orElse(0L);
+    public static final Attr<Long> SEED2 = Attr.i64("seed2").orElse(0L);
+
+    public static final Dialect SAVED_MODEL_DIALECT = new Dialect("tf_saved_model");
+
+    /** In a module's body, with {@link Builtin#SYM_NAME} and {@link OpDef#VALUE}. */
+    public static final OpDef GLOBAL_TENSOR = SAVED_MODEL_DIALECT.add(
+            new OpDef("tf_saved_model.global_tensor", "The saved value of a variable.", Semantics.UNKNOWN));
+
+    public static final OpDef VAR_HANDLE_OP = pure("VarHandleOp", "A handle to a variable.", Semantics.UNKNOWN);
+    public static final OpDef VARIABLE_V2 =
+            op("VariableV2", "A reference to a variable.", Semantics.UNKNOWN, Trait.READS_STATE);
+    public static final OpDef VARIABLE =
+            op("Variable", "The first form of VariableV2.", Semantics.UNKNOWN, Trait.READS_STATE);
+    public static final OpDef READ_VARIABLE_OP =
+            op("ReadVariableOp", "The value of a variable.", VariableRead.CONTENT, Trait.READS_STATE);
+    public static final OpDef ASSIGN_VARIABLE_OP =
+            op("AssignVariableOp", "Gives a variable a value.", Semantics.UNKNOWN);
+    public static final OpDef VAR_IS_INITIALIZED_OP =
+            op("VarIsInitializedOp", "Whether a variable has a value.", Semantics.UNKNOWN, Trait.READS_STATE);
+
+    public static final OpDef RANDOM_UNIFORM = random("RandomUniform", "Floats in [0, 1).");
+    public static final OpDef RANDOM_UNIFORM_INT = random("RandomUniformInt", "Integers in [min, max).");
+    public static final OpDef RANDOM_STANDARD_NORMAL =
+            random("RandomStandardNormal", "Floats of mean 0 and variance 1.");
+    public static final OpDef TRUNCATED_NORMAL = random("TruncatedNormal", "Normal floats within two deviations.");
+    public static final OpDef MULTINOMIAL =
+            op("Multinomial", "Classes drawn by their logits.", RandomDraw.CATEGORICAL, Trait.READS_STATE);
+
     private TfState() {}
+
+    private static OpDef random(String name, String summary) {
+        return op(name, summary, RandomDraw.SHAPED, Trait.READS_STATE);
+    }
 
     /** Loading the class declares its ops. */
     static void declare() {}
