@@ -61,23 +61,26 @@ public enum Gathering implements Move {
 
     @Override
     public List<Tensor> evaluate(Inference op) {
-        Tensor params = op.tensor(0);
-        Shape shape = params.shape();
-        long[] indices = op.tensor(1).longs();
-        int axis = shape.axis(axis(op));
+        int axis = op.shape(0).axis(axis(op));
         int batch = batchDims(op.get(BATCH_DIMS), op.shape(1));
+        return List.of(gather(op.tensor(0), op.tensor(1).longs(), axis, batch, op.resultType(0).shape()));
+    }
+
+    static Tensor gather(Tensor params, long[] indices, int axis, int batchDims, Shape resultShape) {
+        Assembly result = new Assembly(params.type().with(resultShape));
+        if (resultShape.size() == 0) return result.build();
+        Shape shape = params.shape();
         long rows = shape.slice(0, axis).size();
-        long rowsPerBatch = shape.slice(batch, axis).size();
-        int perBatch = Tensor.lengthOf(op.shape(1).slice(batch, op.shape(1).rank()));
+        long rowsPerBatch = shape.slice(batchDims, axis).size();
+        int perBatch = (int) (indices.length / shape.slice(0, batchDims).size());
         long run = shape.slice(axis + 1, shape.rank()).size();
         long size = shape.dim(axis);
-        Assembly result = new Assembly(op.resultType(0));
         for (long row = 0; row < rows; row++) {
             int first = (int) (row / rowsPerBatch) * perBatch;
             for (int i = 0; i < perBatch; i++) {
                 result.put((row * perBatch + i) * run, params, (row * size + indices[first + i]) * run, run);
             }
         }
-        return List.of(result.build());
+        return result.build();
     }
 }

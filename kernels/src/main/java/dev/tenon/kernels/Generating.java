@@ -24,6 +24,45 @@ public enum Generating implements Semantics {
         }
     },
 
+    /** Of indices, the size of the new axis, the value at an index, and the value elsewhere. */
+    ONE_HOT {
+        @Override
+        public void infer(Inference op) {
+            op.result(op.element(2), op.shape(0).insert(op.get(ArrayAttrs.ONE_HOT_AXIS), Sizes.counts(op, 1, 1)[0]));
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            Shape shape = op.resultType(0).shape();
+            int axis = shape.axis(op.get(ArrayAttrs.ONE_HOT_AXIS));
+            long depth = shape.dim(axis);
+            long inner = shape.slice(axis + 1, shape.rank()).size();
+            long[] indices = op.tensor(0).longs();
+            Assembly result = Assembly.of(Tensor.splat(shape, op.tensor(3)));
+            for (int i = 0; i < indices.length; i++) {
+                if (indices[i] < 0 || indices[i] >= depth) continue;
+                result.put((i / inner * depth + indices[i]) * inner + i % inner, op.tensor(2), 0, 1);
+            }
+            return List.of(result.build());
+        }
+    },
+
+    /** Of two shapes: the shape that they broadcast to. */
+    BROADCAST_ARGS {
+        @Override
+        public void infer(Inference op) {
+            long a = op.shape(0, 1).dim(0);
+            long b = op.shape(1, 1).dim(0);
+            op.result(Shape.of(Math.min(a, b) < 0 ? Shape.UNKNOWN : Math.max(a, b)));
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            long[] dims = op.shapeFrom(0).broadcast(op.shapeFrom(1)).dims();
+            return List.of(Tensor.ofLongs(op.dtype(0), Shape.of(dims.length), dims));
+        }
+    },
+
     /** Of a start, a limit and a step. */
     RANGE {
         @Override

@@ -34,6 +34,37 @@ public enum Growing implements Move {
         }
     },
 
+    /** Of a tensor and a row of two widths for each axis. */
+    MIRROR_PAD {
+        @Override
+        public void infer(Inference op) {
+            Shape shape = padded(op);
+            long[] widths = op.ints(1);
+            for (int i = 0; widths != null && i < widths.length; i++) {
+                long size = op.shape(0).dim(i / 2);
+                op.require(size <= 0 || widths[i] <= size - edge(op), "the padding is wider than what it mirrors");
+            }
+            op.result(shape);
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            Tensor x = op.tensor(0);
+            long[] widths = op.tensor(1).longs();
+            int edge = edge(op);
+            for (int axis = 0; axis < x.rank(); axis++) {
+                long size = x.shape().dim(axis);
+                long[] indices = new long[Math.toIntExact(op.resultType(0).shape().dim(axis))];
+                for (int i = 0; i < indices.length; i++) {
+                    long at = i - widths[2 * axis];
+                    indices[i] = at < 0 ? edge - 1 - at : at < size ? at : 2 * size - 1 - edge - at;
+                }
+                x = Gathering.gather(x, indices, axis, 0, x.shape().withDim(axis, indices.length));
+            }
+            return List.of(x);
+        }
+    },
+
     /** Of a tensor and the number of copies along each axis. */
     TILE {
         @Override
@@ -85,6 +116,11 @@ public enum Growing implements Move {
             return List.of(view.copy(shape));
         }
     };
+
+    /** How many elements at the edge a mirror leaves out. */
+    private static int edge(Inference op) {
+        return op.get(ArrayAttrs.MODE) == ArrayAttrs.Mirror.REFLECT ? 1 : 0;
+    }
 
     private static Shape padded(Inference op) {
         Shape shape = Sizes.rankedBy(op, 1);

@@ -1,4 +1,6 @@
 package dev.tenon.kernels;
+import static dev.tenon.kernels.ArrayAttrs.BATCH_DIM;
+import static dev.tenon.kernels.ArrayAttrs.SEQ_DIM;
 
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
@@ -50,6 +52,39 @@ public enum Reordering implements Move {
                 else view.along(axis);
             }
             return List.of(view.copy(shape));
+        }
+    },
+
+    /** Of a tensor and, for each sequence in it, how many of the first elements to reverse. */
+    REVERSE_SEQUENCE {
+        @Override
+        public void infer(Inference op) {
+            Shape shape = op.shape(0);
+            op.requireSame("the batch", shape.dim(op.get(BATCH_DIM)), "the number of lengths", op.shape(1, 1).dim(0));
+            if (shape.isRanked()) requireDistinct(shape, new long[] {op.get(BATCH_DIM), op.get(SEQ_DIM)});
+            op.result(shape);
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            Shape shape = op.shape(0);
+            int batchAxis = shape.axis(op.get(BATCH_DIM));
+            int timeAxis = shape.axis(op.get(SEQ_DIM));
+            long[] lengths = op.tensor(1).longs();
+            Assembly result = Assembly.of(op.tensor(0));
+            for (int i = 0; i < lengths.length; i++) {
+                op.require(lengths[i] >= 0 && lengths[i] <= shape.dim(timeAxis), "a length is out of range");
+                View view = new View(op.tensor(0));
+                for (int axis = 0; axis < shape.rank(); axis++) {
+                    if (axis == batchAxis) view.along(axis, i, 1, 1);
+                    else if (axis == timeAxis) view.along(axis, lengths[i] - 1, lengths[i], -1);
+                    else view.along(axis);
+                }
+                long[] corner = new long[shape.rank()];
+                corner[batchAxis] = i;
+                result.putBlock(corner, view.copy(shape.withDim(batchAxis, 1).withDim(timeAxis, lengths[i])));
+            }
+            return List.of(result.build());
         }
     };
 

@@ -1,0 +1,11 @@
+package dev.tenon.kernels;
+
+/** The shape rule of an op whose result has the type of its first operand. */
+public enum LikeFirst implements Semantics {
+    INSTANCE;
+
+    @Override
+    public void infer(Inference op) {
+        op.result(op.type(0));
+    }
+}
