@@ -1,5 +1,14 @@
 package dev.tenon.kernels;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Ops whose indices are rows of coordinates, each of which names an element or a slice. */
 public enum Addressing implements Semantics {
     /** Of a tensor and coordinates. */
@@ -26,7 +35,10 @@ public enum Addressing implements Semantics {
         public List<Tensor> evaluate(Inference op) {
             Shape shape = op.shape(0);
             int depth = (int) op.shape(1).dim(-1);
-            Tensor table = op.tensor(0).reshape(shape.slice(0, depth).size(), shape.slice(depth, shape.rank()).size());
+            Tensor table = op.tensor(0)
+                    .reshape(
+                            shape.slice(0, depth).size(),
+                            shape.slice(depth, shape.rank()).size());
             long[] rows = Objects.requireNonNull(rows(op.tensor(1), shape));
             return List.of(Gathering.gather(table, rows, 0, 0, op.resultType(0).shape()));
         }
@@ -42,7 +54,9 @@ public enum Addressing implements Semantics {
         @Override
         public boolean canEvaluate(Inference op) {
             DType dtype = op.dtype(1);
-            return (dtype.isInteger() || dtype.isFloat()) && op.shape(0).rank() > 1 && rows(op.tensor(0), op.shapeFrom(2)) != null;
+            return (dtype.isInteger() || dtype.isFloat())
+                    && op.shape(0).rank() > 1
+                    && rows(op.tensor(0), op.shapeFrom(2)) != null;
         }
 
         @Override

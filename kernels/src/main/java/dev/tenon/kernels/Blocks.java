@@ -1,5 +1,10 @@
 package dev.tenon.kernels;
 
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
+
 /** The shape rules of ops that trade blocks of space for batches or channels. They are folded as transposes. */
 public enum Blocks implements Semantics {
     /** Of a tensor, the block's size along the axes after the first, and their paddings. */

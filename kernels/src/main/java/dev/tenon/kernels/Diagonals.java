@@ -1,5 +1,12 @@
 package dev.tenon.kernels;
 
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import java.util.List;
+
 /** Ops that write the main diagonal, which is their last operand, of each matrix in a batch. */
 public enum Diagonals implements Semantics {
     /** Into square matrices of zeros. */

@@ -63,7 +63,12 @@ public enum Gathering implements Move {
     public List<Tensor> evaluate(Inference op) {
         int axis = op.shape(0).axis(axis(op));
         int batch = batchDims(op.get(BATCH_DIMS), op.shape(1));
-        return List.of(gather(op.tensor(0), op.tensor(1).longs(), axis, batch, op.resultType(0).shape()));
+        return List.of(gather(
+                op.tensor(0),
+                op.tensor(1).longs(),
+                axis,
+                batch,
+                op.resultType(0).shape()));
     }
 
     static Tensor gather(Tensor params, long[] indices, int axis, int batchDims, Shape resultShape) {

@@ -54,7 +54,8 @@ public enum Growing implements Move {
             int edge = edge(op);
             for (int axis = 0; axis < x.rank(); axis++) {
                 long size = x.shape().dim(axis);
-                long[] indices = new long[Math.toIntExact(op.resultType(0).shape().dim(axis))];
+                long[] indices =
+                        new long[Math.toIntExact(op.resultType(0).shape().dim(axis))];
                 for (int i = 0; i < indices.length; i++) {
                     long at = i - widths[2 * axis];
                     indices[i] = at < 0 ? edge - 1 - at : at < size ? at : 2 * size - 1 - edge - at;

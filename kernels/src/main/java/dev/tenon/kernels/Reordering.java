@@ -1,4 +1,5 @@
 package dev.tenon.kernels;
+
 import static dev.tenon.kernels.ArrayAttrs.BATCH_DIM;
 import static dev.tenon.kernels.ArrayAttrs.SEQ_DIM;
 
@@ -60,7 +61,11 @@ public enum Reordering implements Move {
         @Override
         public void infer(Inference op) {
             Shape shape = op.shape(0);
-            op.requireSame("the batch", shape.dim(op.get(BATCH_DIM)), "the number of lengths", op.shape(1, 1).dim(0));
+            op.requireSame(
+                    "the batch",
+                    shape.dim(op.get(BATCH_DIM)),
+                    "the number of lengths",
+                    op.shape(1, 1).dim(0));
             if (shape.isRanked()) requireDistinct(shape, new long[] {op.get(BATCH_DIM), op.get(SEQ_DIM)});
             op.result(shape);
         }

@@ -1,5 +1,17 @@
 package dev.tenon.kernels;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.LongStream;
+
 /** Ops that pick elements by their values. A second result holds indices: i32, unless the op is built otherwise. */
 public enum Searching implements Semantics {
     WHERE {
@@ -92,7 +104,9 @@ public enum Searching implements Semantics {
             long[] keys = keys(op.tensor(0));
             long[] unwanted = keys(op.tensor(1));
             Arrays.sort(unwanted);
-            long[] kept = LongStream.range(0, keys.length).filter(i -> Arrays.binarySearch(unwanted, keys[(int) i]) < 0).toArray();
+            long[] kept = LongStream.range(0, keys.length)
+                    .filter(i -> Arrays.binarySearch(unwanted, keys[(int) i]) < 0)
+                    .toArray();
             return List.of(pick(op.tensor(0), kept), Tensor.ofLongs(indexType(op), Shape.of(kept.length), kept));
         }
     };

@@ -24,6 +24,11 @@ import static dev.tenon.lite.ops.TflOps.pure;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Semantics;
+import dev.tenon.kernels.Addressing;
+import dev.tenon.kernels.ArrayAttrs;
+import dev.tenon.kernels.Blocks;
+import dev.tenon.kernels.Diagonals;
 import dev.tenon.kernels.Gathering;
 import dev.tenon.kernels.Generating;
 import dev.tenon.kernels.Growing;
@@ -31,6 +36,7 @@ import dev.tenon.kernels.Joining;
 import dev.tenon.kernels.Measure;
 import dev.tenon.kernels.Reordering;
 import dev.tenon.kernels.Reshaping;
+import dev.tenon.kernels.Searching;
 import dev.tenon.kernels.Slicing;
 import dev.tenon.kernels.Splitting;
 import java.util.List;
@@ -143,7 +149,9 @@ public final class TflArray {
             .since(3, BOOL)
             .since(4, I16)
             .operand(1, "indices", I16, I32, I64)
-            .limit(op -> op.operand(0).element() == STRING && op.operand(0).rank() != 1 ? "which takes strings only from a vector" : null)
+            .limit(op -> op.operand(0).element() == STRING && op.operand(0).rank() != 1
+                    ? "which takes strings only from a vector"
+                    : null)
             .needsVersion(op -> op.operand(1).element() == I16 ? 6 : op.get(BATCH_DIMS) != 0 ? 5 : 1)
             .runtimes("1.6.0", "1.14.0", "1.15.0", "2.4.0", "2.5.0", "2.13.0");
 
@@ -175,48 +183,106 @@ public final class TflArray {
             .since(1, F32, I32)
             .since(2, I64)
             .runtimes("1.13.0", "2.14.0");
-    public static final TflOp MIRROR_PAD = pure("mirror_pad", 100, "Adds a border that mirrors the edge.", Growing.MIRROR_PAD)
-            .options(77, ArrayAttrs.MODE).since(1, F32, I32, I64, U8).since(2, I8).since(3, I16)
-            .operand(1, "paddings", I32, I64).runtimes("1.13.1", "2.3.0", "2.12.0");
+    public static final TflOp MIRROR_PAD = pure(
+                    "mirror_pad", 100, "Adds a border that mirrors the edge.", Growing.MIRROR_PAD)
+            .options(77, ArrayAttrs.MODE)
+            .since(1, F32, I32, I64, U8)
+            .since(2, I8)
+            .since(3, I16)
+            .operand(1, "paddings", I32, I64)
+            .runtimes("1.13.1", "2.3.0", "2.12.0");
     public static final TflOp ONE_HOT = pure("one_hot", 85, "Marks each index along a new axis.", Generating.ONE_HOT)
-            .options(61, ArrayAttrs.ONE_HOT_AXIS).typedBy(-1).since(1, F32, I8, I32, I64, U8, BOOL)
-            .operand(0, "indices", I32, I64).operand(1, "depth", I32).runtimes("1.11.0");
-    public static final TflOp BROADCAST_ARGS = pure("broadcast_args", 145, "The shape that two shapes broadcast to.", Generating.BROADCAST_ARGS)
-            .since(1, I32, I64).runtimes("2.6.0");
-    public static final TflOp REVERSE_SEQUENCE = pure("reverse_sequence", 112, "Reverses the start of each sequence.", Reordering.REVERSE_SEQUENCE)
-            .options(87, ArrayAttrs.SEQ_DIM, ArrayAttrs.BATCH_DIM).since(1, F32, I16, I32, I64, U8)
-            .operand(1, "lengths", I32, I64).runtimes("1.14.0");
+            .options(61, ArrayAttrs.ONE_HOT_AXIS)
+            .typedBy(-1)
+            .since(1, F32, I8, I32, I64, U8, BOOL)
+            .operand(0, "indices", I32, I64)
+            .operand(1, "depth", I32)
+            .runtimes("1.11.0");
+    public static final TflOp BROADCAST_ARGS = pure(
+                    "broadcast_args", 145, "The shape that two shapes broadcast to.", Generating.BROADCAST_ARGS)
+            .since(1, I32, I64)
+            .runtimes("2.6.0");
+    public static final TflOp REVERSE_SEQUENCE = pure(
+                    "reverse_sequence", 112, "Reverses the start of each sequence.", Reordering.REVERSE_SEQUENCE)
+            .options(87, ArrayAttrs.SEQ_DIM, ArrayAttrs.BATCH_DIM)
+            .since(1, F32, I16, I32, I64, U8)
+            .operand(1, "lengths", I32, I64)
+            .runtimes("1.14.0");
 
-    public static final TflOp GATHER_ND = pure("gather_nd", 107, "The slices at some coordinates.", Addressing.GATHER_ND)
-            .since(1, F32, I8, I32, I64, U8).since(2, STRING).since(3, I16).since(5, BOOL)
-            .operand(1, "indices", I16, I32, I64).needsVersion(op -> op.operand(1).element() == I16 ? 4 : 1)
+    public static final TflOp GATHER_ND = pure(
+                    "gather_nd", 107, "The slices at some coordinates.", Addressing.GATHER_ND)
+            .since(1, F32, I8, I32, I64, U8)
+            .since(2, STRING)
+            .since(3, I16)
+            .since(5, BOOL)
+            .operand(1, "indices", I16, I32, I64)
+            .needsVersion(op -> op.operand(1).element() == I16 ? 4 : 1)
             .runtimes("1.14.0", "2.3.0", "2.5.0", "2.13.0", "2.16.0");
-    public static final TflOp SCATTER_ND = pure("scatter_nd", 122, "Adds slices to zeros at some coordinates.", Addressing.SCATTER_ND)
-            .typedBy(1).since(1, F32, I8, I32, I64, U8, BOOL).operand(0, "indices", I32).operand(2, "shape", I32)
+    public static final TflOp SCATTER_ND = pure(
+                    "scatter_nd", 122, "Adds slices to zeros at some coordinates.", Addressing.SCATTER_ND)
+            .typedBy(1)
+            .since(1, F32, I8, I32, I64, U8, BOOL)
+            .operand(0, "indices", I32)
+            .operand(2, "shape", I32)
             .runtimes("2.1.0");
-    public static final TflOp SPARSE_TO_DENSE = pure("sparse_to_dense", 68, "Values at some coordinates, and a default elsewhere.", Addressing.SPARSE_TO_DENSE)
-            .options(50, List.of(Slot.UNUSED)).typedBy(2).since(1, F32, I32).since(2, I64).since(3, I8, U8)
-            .operand(0, "indices", I32, I64).operand(1, "shape", I32, I64).maxRank(4).runtimes("1.9.0", "1.14.0", "1.15.0");
-    public static final TflOp WHERE = pure("where", 109, "The coordinates of the elements that are not zero.", Searching.WHERE)
-            .since(1, BOOL).since(2, F32, I8, I32, I64, U8, U32)
-            .limit(op -> op.operand(0).rank() == 0 ? "whose input cannot be a scalar" : null).runtimes("1.14.0", "2.8.0");
-    public static final TflOp TOPK_V2 = pure("topk_v2", 48, "The largest elements of each row, and their indices.", Searching.TOP_K)
-            .since(1, F32, I32, I64, U8).since(2, I8).since(3, I16).operand(1, "k", I32)
+    public static final TflOp SPARSE_TO_DENSE = pure(
+                    "sparse_to_dense",
+                    68,
+                    "Values at some coordinates, and a default elsewhere.",
+                    Addressing.SPARSE_TO_DENSE)
+            .options(50, List.of(Slot.UNUSED))
+            .typedBy(2)
+            .since(1, F32, I32)
+            .since(2, I64)
+            .since(3, I8, U8)
+            .operand(0, "indices", I32, I64)
+            .operand(1, "shape", I32, I64)
+            .maxRank(4)
+            .runtimes("1.9.0", "1.14.0", "1.15.0");
+    public static final TflOp WHERE = pure(
+                    "where", 109, "The coordinates of the elements that are not zero.", Searching.WHERE)
+            .since(1, BOOL)
+            .since(2, F32, I8, I32, I64, U8, U32)
+            .limit(op -> op.operand(0).rank() == 0 ? "whose input cannot be a scalar" : null)
+            .runtimes("1.14.0", "2.8.0");
+    public static final TflOp TOPK_V2 = pure(
+                    "topk_v2", 48, "The largest elements of each row, and their indices.", Searching.TOP_K)
+            .since(1, F32, I32, I64, U8)
+            .since(2, I8)
+            .since(3, I16)
+            .operand(1, "k", I32)
             .limit(op -> op.result(1).element() == I32 ? null : "whose indices must be i32")
             .runtimes("1.7.0", "1.14.0", "2.13.0");
-    public static final TflOp UNIQUE = pure("unique", 103, "The distinct elements, and the index of each element among them.", Searching.UNIQUE)
-            .options(80, List.of(new Slot.ResultType(1))).since(1, F32, I8, I16, I32, I64, U8).runtimes("1.14.0");
+    public static final TflOp UNIQUE = pure(
+                    "unique", 103, "The distinct elements, and the index of each element among them.", Searching.UNIQUE)
+            .options(80, List.of(new Slot.ResultType(1)))
+            .since(1, F32, I8, I16, I32, I64, U8)
+            .runtimes("1.14.0");
 
-    public static final TflOp SPACE_TO_BATCH_ND = batching("space_to_batch_nd", 38, "Pads, and moves blocks into the batch.", Blocks.SPACE_TO_BATCH);
-    public static final TflOp BATCH_TO_SPACE_ND = batching("batch_to_space_nd", 37, "Moves the batch into blocks, and crops.", Blocks.BATCH_TO_SPACE);
-    public static final TflOp SPACE_TO_DEPTH = pure("space_to_depth", 26, "Moves blocks of pixels into the channels.", Blocks.SPACE_TO_DEPTH)
-            .options(19, ArrayAttrs.BLOCK_SIZE).since(1, F32, I32, I64, U8).since(2, I8).runtimes("1.5.0", "1.14.0");
-    public static final TflOp DEPTH_TO_SPACE = pure("depth_to_space", 5, "Moves the channels into blocks of pixels.", Blocks.DEPTH_TO_SPACE)
-            .options(94, ArrayAttrs.BLOCK_SIZE).since(1, F32, I32, I64, U8).since(2, I8).runtimes("2.1.0", "2.5.0");
-    public static final TflOp MATRIX_DIAG = pure("matrix_diag", 113, "Square matrices with these diagonals.", Diagonals.MAKE)
-            .since(1, F32, I8, I16, I32, I64, U8).runtimes("1.14.0");
-    public static final TflOp MATRIX_SET_DIAG = pure("matrix_set_diag", 115, "Replaces the diagonal of each matrix.", Diagonals.SET)
-            .since(1, F32, I8, I16, I32, I64, U8).runtimes("1.14.0");
+    public static final TflOp SPACE_TO_BATCH_ND =
+            batching("space_to_batch_nd", 38, "Pads, and moves blocks into the batch.", Blocks.SPACE_TO_BATCH);
+    public static final TflOp BATCH_TO_SPACE_ND =
+            batching("batch_to_space_nd", 37, "Moves the batch into blocks, and crops.", Blocks.BATCH_TO_SPACE);
+    public static final TflOp SPACE_TO_DEPTH = pure(
+                    "space_to_depth", 26, "Moves blocks of pixels into the channels.", Blocks.SPACE_TO_DEPTH)
+            .options(19, ArrayAttrs.BLOCK_SIZE)
+            .since(1, F32, I32, I64, U8)
+            .since(2, I8)
+            .runtimes("1.5.0", "1.14.0");
+    public static final TflOp DEPTH_TO_SPACE = pure(
+                    "depth_to_space", 5, "Moves the channels into blocks of pixels.", Blocks.DEPTH_TO_SPACE)
+            .options(94, ArrayAttrs.BLOCK_SIZE)
+            .since(1, F32, I32, I64, U8)
+            .since(2, I8)
+            .runtimes("2.1.0", "2.5.0");
+    public static final TflOp MATRIX_DIAG = pure(
+                    "matrix_diag", 113, "Square matrices with these diagonals.", Diagonals.MAKE)
+            .since(1, F32, I8, I16, I32, I64, U8)
+            .runtimes("1.14.0");
+    public static final TflOp MATRIX_SET_DIAG = pure(
+                    "matrix_set_diag", 115, "Replaces the diagonal of each matrix.", Diagonals.SET)
+            .since(1, F32, I8, I16, I32, I64, U8)
+            .runtimes("1.14.0");
 
     private TflArray() {}
 
@@ -236,11 +302,18 @@ public final class TflArray {
 
     private static TflOp batching(String name, int code, String summary, Semantics semantics) {
         return pure(name, code, summary, semantics)
-                .since(1, F32, I32, I64, U8).since(2, I8).since(4, I16).operand(1, "block", I32).operand(2, "border", I32)
+                .since(1, F32, I32, I64, U8)
+                .since(2, I8)
+                .since(4, I16)
+                .operand(1, "block", I32)
+                .operand(2, "border", I32)
                 .maxRank(4)
-                .limit(op -> op.operand(1).shape().size() == op.operand(0).rank() - 2 && op.operand(0).rank() > 2
-                        ? null : "whose block must span all axes but the first and the last")
-                .needsVersion(op -> op.operand(0).rank() == 4 ? 1 : 3).runtimes("1.6.0", "1.14.0", "2.3.0", "2.12.0");
+                .limit(op -> op.operand(1).shape().size() == op.operand(0).rank() - 2
+                                && op.operand(0).rank() > 2
+                        ? null
+                        : "whose block must span all axes but the first and the last")
+                .needsVersion(op -> op.operand(0).rank() == 4 ? 1 : 3)
+                .runtimes("1.6.0", "1.14.0", "2.3.0", "2.12.0");
     }
 
     /** The version that an op needs if its input has more axes than {@code rank}. */
