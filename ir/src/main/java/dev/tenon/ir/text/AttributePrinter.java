@@ -8,6 +8,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Type;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 
@@ -19,6 +20,16 @@ final class AttributePrinter {
 
     AttributePrinter(Appendable out) {
         this.out = out;
+    }
+
+    static String spell(Attribute attribute) {
+        StringBuilder text = new StringBuilder();
+        try {
+            new AttributePrinter(text).print(attribute);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
     }
 
     void print(Attribute attribute) throws IOException {

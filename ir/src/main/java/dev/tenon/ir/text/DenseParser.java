@@ -1,0 +1,143 @@
+package dev.tenon.ir.text;
+
+import dev.tenon.ir.Attribute;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.ElementType;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Type;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+
+/** Reads what follows the word {@code dense}. The type comes after the elements, so it is read first. */
+final class DenseParser {
+    private final Lexer lexer;
+    private final TensorType type;
+    private final DType part;
+    private final LongStream.Builder numbers = LongStream.builder();
+    private final List<byte[]> strings = new ArrayList<>();
+
+    private DenseParser(Lexer lexer, TensorType type) {
+        this.lexer = lexer;
+        this.type = type;
+        this.part = FloatBits.partOf(type.dtype());
+    }
+
+    /** A tensor, or only its spelling if the IR cannot store its type. */
+    static Attribute parse(Lexer lexer, TypeParser types) {
+        int open = lexer.position();
+        if (!lexer.touches('<')) throw lexer.expected("'<'");
+        lexer.skipElements();
+        lexer.expect(":");
+        int typeStart = lexer.position();
+        Type type = types.type();
+        int end = lexer.position();
+        lexer.reset(open);
+        Attribute parsed;
+        try {
+            parsed = type instanceof TensorType tensor && isStored(tensor.element())
+                    ? new DenseParser(lexer, tensor).tensor(typeStart)
+                    : new Attribute.Opaque("dense" + lexer.balanced(UnaryOperator.identity()) + " : " + type);
+        } catch (InvalidOpException e) {
+            throw lexer.error(open, e.why());
+        }
+        lexer.reset(end);
+        return parsed;
+    }
+
+    private static boolean isStored(ElementType element) {
+        return element instanceof DType || element instanceof QuantizedType;
+    }
+
+    private Tensor tensor(int typeStart) {
+        if (!type.shape().isStatic()) throw lexer.error(typeStart, "a constant needs a static shape");
+        lexer.expect("<");
+        Tensor tensor;
+        if (lexer.peek() == '>' && type.shape().size() == 0) {
+            tensor = collected(type);
+        } else if (lexer.peek() == '"' && part != DType.STRING) {
+            tensor = fromBytes(lexer.hexString());
+        } else if (lexer.peek() == '[') {
+            list(0);
+            tensor = collected(type);
+        } else {
+            element();
+            tensor = Tensor.splat(type.shape(), collected(type.with(Shape.SCALAR)));
+        }
+        lexer.expect(">");
+        return tensor;
+    }
+
+    private void list(int axis) {
+        int start = lexer.position();
+        if (axis == type.shape().rank()) {
+            if (lexer.peek() == '[') throw lexer.error(start, "the lists nest deeper than the rank of " + type);
+            element();
+            return;
+        }
+        lexer.expect("[");
+        long count = 0;
+        while (!lexer.accept("]")) {
+            if (count++ > 0 && !lexer.accept(",")) throw lexer.expected("',' or ']'");
+            list(axis + 1);
+        }
+        long size = type.shape().dim(axis);
+        if (count != size) {
+            throw lexer.error(
+                    start, "axis " + axis + " of " + type + " takes " + Texts.count(size, "item") + ", not " + count);
+        }
+    }
+
+    private void element() {
+        if (part == DType.STRING) {
+            strings.add(lexer.bytes());
+        } else if (type.dtype().isComplex()) {
+            lexer.expect("(");
+            number();
+            lexer.expect(",");
+            number();
+            lexer.expect(")");
+        } else {
+            number();
+        }
+    }
+
+    private void number() {
+        numbers.add(lexer.numeral().as(part, lexer));
+    }
+
+    private Tensor collected(TensorType as) {
+        if (part == DType.STRING) return Tensor.ofStrings(as, strings);
+        long[] values = numbers.build().toArray();
+        DType carrier = part.isFloat() ? FloatBits.carrierOf(part) : part;
+        return Tensor.of(
+                as, Tensor.ofLongs(carrier, Shape.of(values.length), values).data());
+    }
+
+    private Tensor fromBytes(byte[] bytes) {
+        if (part == DType.BOOL) return booleans(bytes);
+        MemorySegment data = MemorySegment.ofArray(bytes);
+        if (bytes.length != type.dtype().bytes()) return Tensor.of(type, data);
+        return Tensor.splat(type.shape(), Tensor.of(type.with(Shape.SCALAR), data));
+    }
+
+    /** MLIR has written both a bit and a byte for each boolean. */
+    private Tensor booleans(byte[] bytes) {
+        if (bytes.length == 1 && (bytes[0] == 0 || bytes[0] == -1))
+            return Tensor.splat(type.shape(), Tensor.scalar(DType.BOOL, bytes[0]));
+        int count = Tensor.lengthOf(type.shape());
+        boolean packed = bytes.length != count;
+        if (packed && bytes.length != Math.ceilDiv(count, Byte.SIZE))
+            throw new InvalidOpException(type + " cannot be held in " + Texts.count(bytes.length, "byte"));
+        byte[] flags = new byte[count];
+        for (int i = 0; i < count; i++) flags[i] = (byte) (packed ? bytes[i / 8] >> (i % 8) & 1 : bytes[i] & 1);
+        return Tensor.of(type, MemorySegment.ofArray(flags));
+    }
+}

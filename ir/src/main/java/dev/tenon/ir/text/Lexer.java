@@ -1,0 +1,309 @@
+package dev.tenon.ir.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Location;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * Reads the tokens of MLIR text on demand, since what a token is depends on its place: {@code 0x4xf32} is a shape.
+ * Every method first skips spaces and comments, unless it says otherwise.
+ */
+public final class Lexer {
+    /** How deep regions, types, attributes and locations may nest, taken together. */
+    public static final int MAX_DEPTH = 256;
+
+    private static final char BYTE_ORDER_MARK = 0xFEFF;
+
+    private final String text;
+    private final Source source;
+    private int at;
+    private int depth;
+    private int deepest;
+
+    Lexer(String text, String fileName) {
+        this.text = !text.isEmpty() && text.charAt(0) == BYTE_ORDER_MARK ? text.substring(1) : text;
+        this.source = new Source(this.text, fileName);
+    }
+
+    /** Where the next token starts. */
+    public int position() {
+        while (at < text.length()) {
+            char c = text.charAt(at);
+            if (c == ' ' || c == '\t' || c == '\n' || c == '\r') at++;
+            else if (text.startsWith("//", at)) skipLine();
+            else break;
+        }
+        return at;
+    }
+
+    private void skipLine() {
+        while (at < text.length() && text.charAt(at) != '\n' && text.charAt(at) != '\r') at++;
+    }
+
+    /** Goes back to a position, to read the same text in another way. */
+    void reset(int position) {
+        at = position;
+    }
+
+    public boolean atEnd() {
+        return position() == text.length();
+    }
+
+    /** The first character of the next token, or 0 at the end. */
+    public char peek() {
+        return charAt(position());
+    }
+
+    /** Whether this character comes next, with no space before it. */
+    boolean touches(char c) {
+        return charAt(at) == c;
+    }
+
+    private char charAt(int index) {
+        return index < text.length() ? text.charAt(index) : 0;
+    }
+
+    /** Takes these characters if they come next. */
+    public boolean accept(String symbol) {
+        if (!text.startsWith(symbol, position())) return false;
+        at += symbol.length();
+        return true;
+    }
+
+    public void expect(String symbol) {
+        if (!accept(symbol)) throw expected("'" + symbol + "'");
+    }
+
+    /** Takes a word if it comes next, and is not the start of a longer one. */
+    public boolean acceptWord(String word) {
+        return !Literals.continuesName(charAt(position() + word.length())) && accept(word);
+    }
+
+    /** A bare name such as {@code func.func}. */
+    public String word(String what) {
+        if (!Literals.startsName(peek())) throw expected(what);
+        int start = at;
+        while (Literals.continuesName(charAt(at))) at++;
+        return text.substring(start, at);
+    }
+
+    /** A bare or quoted name. */
+    public String name(String what) {
+        return peek() == '"' ? string() : word(what);
+    }
+
+    /** A name with its sigil, such as {@code %0}, {@code ^bb1} or {@code #loc}. */
+    public String prefixed(char sigil, String what) {
+        int start = position();
+        if (!touches(sigil)) throw expected(what);
+        int end = start + 1;
+        while (Literals.continuesName(charAt(end)) || (charAt(end) == '-' && charAt(end + 1) != '>')) end++;
+        if (end == start + 1) throw expected(what);
+        at = end;
+        return text.substring(start, end);
+    }
+
+    /** The name in {@code @name} or {@code @"any name"}. */
+    public String symbol() {
+        expect("@");
+        return name("a symbol's name");
+    }
+
+    /** Decimal digits that give a size, a count or an index. */
+    public long natural(String what, long max) {
+        int start = position();
+        if (!Literals.isDigit(peek())) throw expected(what);
+        skipDigits();
+        try {
+            long value = Long.parseLong(text, start, at, 10);
+            if (value <= max) return value;
+        } catch (NumberFormatException _) {
+            // More than a long holds, and so more than max.
+        }
+        throw error(start, what + " cannot be more than " + max);
+    }
+
+    private void skipDigits() {
+        while (Literals.isDigit(charAt(at))) at++;
+    }
+
+    /** An integer, a float or a boolean, whose type may be given only later. */
+    Numeral numeral() {
+        int start = position();
+        if (acceptWord("true") || acceptWord("false")) return new Numeral(text.substring(start, at), start);
+        if (touches('-')) at++;
+        if (!Literals.isDigit(charAt(at))) throw expected("a number");
+        if (text.startsWith("0x", at) && HexFormat.isHexDigit(charAt(at + 2))) {
+            at += 2;
+            while (HexFormat.isHexDigit(charAt(at))) at++;
+        } else {
+            skipDigits();
+            if (touches('.')) skipFraction();
+        }
+        return new Numeral(text.substring(start, at), start);
+    }
+
+    private void skipFraction() {
+        at++;
+        skipDigits();
+        int digits = charAt(at + 1) == '+' || charAt(at + 1) == '-' ? at + 2 : at + 1;
+        if ((touches('e') || touches('E')) && Literals.isDigit(charAt(digits))) {
+            at = digits;
+            skipDigits();
+        }
+    }
+
+    public String string() {
+        return new String(bytes(), UTF_8);
+    }
+
+    /** A string, in which any byte can be escaped. */
+    byte[] bytes() {
+        int start = position();
+        int end = skipString();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(end - start);
+        int from = start + 1;
+        for (int slash = text.indexOf('\\', from, end); slash >= 0; slash = text.indexOf('\\', from, end)) {
+            bytes.writeBytes(text.substring(from, slash).getBytes(UTF_8));
+            int named = "\\\"nt".indexOf(charAt(slash + 1));
+            from = slash + (named >= 0 ? 2 : 3);
+            if (named >= 0) bytes.write("\\\"\n\t".charAt(named));
+            else if (HexFormat.isHexDigit(charAt(slash + 1)) && HexFormat.isHexDigit(charAt(slash + 2)))
+                bytes.write(HexFormat.fromHexDigits(text, slash + 1, from));
+            else throw error(slash, "a backslash takes \\, \", n, t or two hexadecimal digits");
+        }
+        bytes.writeBytes(text.substring(from, end).getBytes(UTF_8));
+        return bytes.toByteArray();
+    }
+
+    /** The bytes in a string of the form {@code "0x00FF"}. */
+    byte[] hexString() {
+        int start = position();
+        int end = skipString();
+        try {
+            if (text.startsWith("\"0x", start)) return Literals.HEX.parseHex(text, start + 3, end);
+        } catch (IllegalArgumentException _) {
+            // Reported below, with its place.
+        }
+        throw error(start, "expected 0x and then two hexadecimal digits for each byte");
+    }
+
+    /** Passes a string, and gives the position of its closing quote. */
+    private int skipString() {
+        int start = position();
+        if (!accept("\"")) throw expected("a string");
+        while (!touches('"')) {
+            if (at >= text.length() || touches('\n')) throw error(start, "the string does not end on its line");
+            at += touches('\\') ? 2 : 1;
+        }
+        return at++;
+    }
+
+    /** Passes the elements of a dense constant, up to and including the closing angle bracket. */
+    void skipElements() {
+        while (!accept(">")) {
+            if (atEnd() || touches(':')) throw expected("'>'");
+            if (touches('"')) skipString();
+            else at++;
+        }
+    }
+
+    /** Passes from an opening bracket to its partner, and gives the text, with each name of an alias substituted. */
+    String balanced(UnaryOperator<String> substitute) {
+        int start = position();
+        StringBuilder spelling = new StringBuilder();
+        StringBuilder closers = new StringBuilder();
+        do {
+            int from = at;
+            char c = charAt(at);
+            if (at == text.length()) throw error(start, "this bracket is never closed");
+            if ((c == '#' || c == '!') && Literals.startsName(charAt(at + 1))) {
+                String name = prefixed(c, "a name");
+                spelling.append(touches('<') ? name : substitute.apply(name));
+                continue;
+            }
+            if (c == '"') skipString();
+            else if (text.startsWith("->", at) || (text.startsWith(">=", at) && !endsWith(closers, '>'))) at += 2;
+            else if (text.startsWith("<=", at)) at += 2;
+            else bracket(c, closers);
+            // A carriage return is left out, so that the spelling does not depend on the file's line ends.
+            if (c != '\r') spelling.append(text, from, at);
+        } while (!closers.isEmpty());
+        return spelling.toString();
+    }
+
+    private void bracket(char c, StringBuilder closers) {
+        int kind = "<([{".indexOf(c);
+        if (kind >= 0) closers.append(">)]}".charAt(kind));
+        else if (endsWith(closers, c)) closers.setLength(closers.length() - 1);
+        else if (">)]}".indexOf(c) >= 0) throw error(at, "this bracket matches none before it");
+        at++;
+    }
+
+    private static boolean endsWith(StringBuilder text, char c) {
+        return !text.isEmpty() && text.charAt(text.length() - 1) == c;
+    }
+
+    /** Items between brackets, separated by commas. */
+    public <T> List<T> list(String open, Supplier<T> item, String close) {
+        expect(open);
+        if (accept(close)) return new ArrayList<>();
+        List<T> items = separated(item);
+        if (!accept(close)) throw expected("',' or '" + close + "'");
+        return items;
+    }
+
+    /** One item or more, separated by commas. */
+    public <T> List<T> separated(Supplier<T> item) {
+        List<T> items = new ArrayList<>();
+        do items.add(item.get());
+        while (accept(","));
+        return items;
+    }
+
+    /** Reads something that may hold more of its kind. */
+    <T> T nested(Supplier<T> inner) {
+        reach(1);
+        depth++;
+        T value = inner.get();
+        depth--;
+        return value;
+    }
+
+    /** Notes that what is being read goes this many levels further down. */
+    void reach(int levels) {
+        deepest = Math.max(deepest, depth + levels);
+        if (depth + levels > MAX_DEPTH) throw error(position(), "the text nests more than " + MAX_DEPTH + " deep");
+    }
+
+    /** The greatest depth reached since the last call. */
+    int takeDeepest() {
+        int reached = deepest;
+        deepest = 0;
+        return reached;
+    }
+
+    /** The place of the next token. */
+    Location location() {
+        return source.locate(position());
+    }
+
+    public Diagnostic expected(String what) {
+        return error(position(), "expected " + what + (atEnd() ? ", but the text ends" : ""));
+    }
+
+    public Diagnostic error(int position, String why) {
+        return source.error(position, why);
+    }
+
+    public Diagnostic error(int position, String why, String fix) {
+        return source.error(position, why, fix);
+    }
+}

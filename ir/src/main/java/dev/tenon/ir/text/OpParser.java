@@ -1,0 +1,247 @@
+package dev.tenon.ir.text;
+
+import dev.tenon.ir.Attribute;
+import dev.tenon.ir.Attributes;
+import dev.tenon.ir.Block;
+import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Dialect;
+import dev.tenon.ir.FunctionType;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.Location;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Trait;
+import dev.tenon.ir.Type;
+import dev.tenon.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads ops, blocks and regions. Its public methods are the parts that an {@link OpSyntax} is made of. */
+public final class OpParser {
+    /** A block argument that is declared ahead of its region. */
+    public record Argument(ValueName name, Type type) {}
+
+    private record Results(ValueName name, int count) {}
+
+    private final Lexer lexer;
+    private final Aliases aliases;
+    private final TypeParser types;
+    private final AttributeParser attributes;
+    private final LocationParser locations;
+    private final Map<String, Dialect> dialects = new HashMap<>();
+    private final Function<OpDef, @Nullable OpSyntax> syntaxes;
+    private ValueScope values;
+    private Labels labels;
+
+    OpParser(Lexer lexer, List<Dialect> known, Function<OpDef, @Nullable OpSyntax> syntaxes) {
+        this.lexer = lexer;
+        this.aliases = new Aliases(lexer);
+        this.types = new TypeParser(lexer, aliases);
+        this.attributes = new AttributeParser(lexer, aliases, types);
+        this.locations = new LocationParser(lexer, attributes);
+        this.syntaxes = syntaxes;
+        this.values = new ValueScope(lexer);
+        this.labels = new Labels(lexer);
+        for (Dialect dialect : Builtin.DIALECTS) dialects.put(dialect.name(), dialect);
+        for (Dialect dialect : known) dialects.put(dialect.name(), dialect);
+    }
+
+    public Lexer lexer() {
+        return lexer;
+    }
+
+    public TypeParser types() {
+        return types;
+    }
+
+    public AttributeParser attributes() {
+        return attributes;
+    }
+
+    /** Reads a whole text into a block. */
+    void file(Block into) {
+        while (!lexer.atEnd()) {
+            if (lexer.peek() == '#' || lexer.peek() == '!') alias(lexer.peek());
+            else into.append(operation());
+        }
+        labels.finish();
+        values.finish();
+        locations.finish();
+    }
+
+    private void alias(char sigil) {
+        int start = lexer.position();
+        String name = lexer.prefixed(sigil, "an alias");
+        if (!aliases.isAlias(name)) throw lexer.error(start, "the name of an alias cannot have a dot or a body");
+        lexer.expect("=");
+        if (sigil == '!') aliases.define(name, start, () -> new Attribute.OfType(types.type()));
+        else if (!locations.define(name, start)) aliases.define(name, start, attributes::attribute);
+    }
+
+    private Operation operation() {
+        List<Results> groups = lexer.peek() == '%' ? lexer.separated(this::results) : List.of();
+        if (!groups.isEmpty()) lexer.expect("=");
+        int start = lexer.position();
+        Location location = lexer.location();
+        Operation op;
+        try {
+            op = lexer.peek() == '"' ? generic(def(lexer.string()), location) : custom(location);
+            BuiltinSyntax.normalize(op);
+        } catch (InvalidOpException e) {
+            throw lexer.error(start, e.why());
+        }
+        locations.trailing(op);
+        if (!groups.isEmpty()) name(op, groups);
+        return op;
+    }
+
+    private Results results() {
+        ValueName name = definition();
+        return new Results(name, lexer.accept(":") ? (int) lexer.natural("a number of results", Integer.MAX_VALUE) : 1);
+    }
+
+    private void name(Operation op, List<Results> groups) {
+        long named = 0;
+        for (Results group : groups) named += group.count;
+        if (named != op.resultCount()) {
+            String why = "the op has " + Texts.count(op.resultCount(), "result") + ", not " + named;
+            throw lexer.error(groups.getFirst().name.position(), why);
+        }
+        List<Value> results = op.results();
+        int from = 0;
+        for (Results group : groups) {
+            values.define(group.name, results.subList(from, from + group.count));
+            from += group.count;
+        }
+    }
+
+    private OpDef def(String name) {
+        int dot = name.indexOf('.');
+        if (dot <= 0) throw new InvalidOpException("expected an op's name with its dialect, not " + Texts.quote(name));
+        return dialects.computeIfAbsent(name.substring(0, dot), Dialect::new).op(name);
+    }
+
+    private Operation custom(Location location) {
+        int start = lexer.position();
+        OpDef def = def(BuiltinSyntax.fullName(lexer.word("an op")));
+        OpSyntax syntax = syntaxes.apply(def);
+        if (syntax == null) syntax = BuiltinSyntax.of(def);
+        if (syntax != null) return syntax.parse(this, def, location);
+        throw lexer.error(
+                start,
+                "Tenon does not know the short syntax of " + def,
+                "print the module in the generic form, as with --mlir-print-op-generic");
+    }
+
+    private Operation generic(OpDef def, Location location) {
+        List<ValueName> operands = lexer.list("(", this::use, ")");
+        List<Block> successors = lexer.peek() == '[' ? lexer.list("[", labels::use, "]") : List.of();
+        Map<String, Attribute> entries = new HashMap<>();
+        if (lexer.accept("<")) {
+            attributes.addOptionalDictionary(entries);
+            lexer.expect(">");
+        }
+        List<List<Block>> regions = lexer.peek() == '(' ? lexer.list("(", () -> region(def), ")") : List.of();
+        attributes.addOptionalDictionary(entries);
+        lexer.expect(":");
+        FunctionType type = types.function();
+        Operation op =
+                new Operation(def, location, resolve(operands, type.inputs()), type.results(), Attributes.of(entries));
+        op.setSuccessors(successors);
+        for (List<Block> blocks : regions) blocks.forEach(op.addRegion()::add);
+        return op;
+    }
+
+    private ValueName definition() {
+        int start = lexer.position();
+        return new ValueName(lexer.prefixed('%', "a value"), 0, start);
+    }
+
+    /** An operand, as in {@code %x} or {@code %0#1}. */
+    public ValueName use() {
+        ValueName name = definition();
+        if (!lexer.accept("#")) return name;
+        return new ValueName(name.name(), (int) lexer.natural("a result's index", Integer.MAX_VALUE), name.position());
+    }
+
+    /** The value of an operand whose type is not stated, which must therefore be defined by now. */
+    public Value resolve(ValueName use) {
+        return values.get(use);
+    }
+
+    /** The values of operands that have these types. They may be defined later. */
+    public List<Value> resolve(List<ValueName> uses, List<Type> stated) {
+        if (uses.size() != stated.size()) {
+            throw new InvalidOpException("the op has " + Texts.count(uses.size(), "operand") + ", but "
+                    + Texts.count(stated.size(), "operand type"));
+        }
+        List<Value> resolved = new ArrayList<>(uses.size());
+        for (int i = 0; i < uses.size(); i++) resolved.add(values.get(uses.get(i), stated.get(i)));
+        return resolved;
+    }
+
+    /** A name and a type, as in {@code %x: f32}. */
+    public Argument argument() {
+        ValueName name = definition();
+        lexer.expect(":");
+        Argument argument = new Argument(name, types.type());
+        skipLocation();
+        return argument;
+    }
+
+    /** Passes the location of an argument, if one comes next. */
+    public void skipLocation() {
+        locations.skip();
+    }
+
+    /** The blocks of a region of an op of this kind; none if its braces are empty. */
+    public List<Block> region(OpDef owner) {
+        return region(owner, List.of());
+    }
+
+    /** The same, where the syntax has declared the arguments of the entry block. */
+    public List<Block> region(OpDef owner, List<Argument> arguments) {
+        ValueScope outerValues = values;
+        Labels outerLabels = labels;
+        if (owner.has(Trait.ISOLATED)) values = new ValueScope(lexer);
+        labels = new Labels(lexer);
+        int mark = values.enter();
+        List<Block> blocks = lexer.nested(() -> blocks(arguments));
+        values.leave(mark);
+        labels.finish();
+        if (values != outerValues) values.finish();
+        values = outerValues;
+        labels = outerLabels;
+        return blocks;
+    }
+
+    private List<Block> blocks(List<Argument> arguments) {
+        List<Block> blocks = new ArrayList<>();
+        lexer.expect("{");
+        if (!arguments.isEmpty() || (lexer.peek() != '^' && lexer.peek() != '}'))
+            blocks.add(with(new Block(), arguments));
+        while (!lexer.accept("}")) {
+            if (lexer.atEnd()) throw lexer.expected("'}'");
+            if (lexer.peek() == '^') blocks.add(labelled());
+            else blocks.getLast().append(operation());
+        }
+        return blocks;
+    }
+
+    private Block labelled() {
+        Block block = labels.define();
+        List<Argument> arguments = lexer.peek() == '(' ? lexer.list("(", this::argument, ")") : List.of();
+        lexer.expect(":");
+        return with(block, arguments);
+    }
+
+    private Block with(Block block, List<Argument> arguments) {
+        for (Argument argument : arguments) values.define(argument.name, List.of(block.addArgument(argument.type)));
+        return block;
+    }
+}
