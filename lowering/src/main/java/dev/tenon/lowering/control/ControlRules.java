@@ -1,15 +1,70 @@
 package dev.tenon.lowering.control;
 
-import dev.tenon.ir.rewrite.Rule;
-import java.util.List;
+import static dev.tenon.lowering.emit.Row.expand;
+import static dev.tenon.lowering.emit.Row.lower;
 
-/** The rules for this family of ops. */
+import dev.tenon.ir.Block;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.HandleType;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Region;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflControl;
+import dev.tenon.lowering.emit.Row;
+import dev.tenon.tensorflow.ops.TfControl;
+import dev.tenon.tensorflow.ops.TfState;
+import dev.tenon.tensorflow.pass.BranchRules;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The rules for branches, loops, variables and random numbers. */
 public final class ControlRules {
     /** Rewrites within tf that run before any lowering. */
-    public static final List<Rule> PREPARE = List.of();
+    public static final List<Rule> PREPARE = BranchRules.RULES;
 
     /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
-    public static final List<Rule> LOWER = List.of();
+    public static final List<Rule> LOWER = Stream.concat(
+                    BranchRules.RULES.stream(),
+                    Stream.of(
+                            expand(TfControl.IF_REGION, m -> withRegions(m, TflControl.IF)),
+                            expand(TfControl.WHILE_REGION, m -> withRegions(m, TflControl.WHILE)),
+                            lower(TfState.VAR_HANDLE_OP, TflControl.VAR_HANDLE)
+                                    .rename(TfState.SHARED_NAME, TflControl.SHARED_NAME),
+                            lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
+                            lower(TfState.ASSIGN_VARIABLE_OP, TflControl.ASSIGN_VARIABLE),
+                            seeded(TfState.RANDOM_UNIFORM, TflControl.RANDOM_UNIFORM)
+                                    .int32(0),
+                            seeded(TfState.RANDOM_STANDARD_NORMAL, TflControl.RANDOM_STANDARD_NORMAL)
+                                    .int32(0),
+                            seeded(TfState.MULTINOMIAL, TflControl.MULTINOMIAL)))
+            .toList();
+
+    /** The last step before the writer: any later rewrite would simplify away what it adds. */
+    public static final Pass FINISH = new FitToRuntime();
 
     private ControlRules() {}
+
+    private static Row seeded(OpDef source, OpDef target) {
+        return lower(source, target).rename(TfState.SEED, TflControl.SEED).rename(TfState.SEED2, TflControl.SEED2);
+    }
+
+    private static Outcome withRegions(Match m, OpDef target) {
+        Operation op = m.root();
+        for (Value result : op.results()) {
+            if (result.element() instanceof HandleType handle && handle.kind() == HandleType.Kind.RESOURCE)
+                return m.decline("it chooses between variables at run time");
+        }
+        Draft draft = m.op(target, op.operands()).types(Operation.typesOf(op.results()));
+        for (Region region : op.regions()) {
+            Block source = region.entry();
+            draft.region(m.block(Operation.typesOf(source.arguments()), Tfl.YIELD, args -> m.inline(source, args)));
+        }
+        return m.replaceWith(draft);
+    }
 }

@@ -16,6 +16,8 @@ public final class TfState {
     /** Ties the ops of one variable to each other, and to the {@link #GLOBAL_TENSOR} of that {@code sym_name}. */
     public static final Attr<String> SHARED_NAME = Attr.string("shared_name");
 
+    public static final Attr<Boolean> VALIDATE_SHAPE =
+            Attr.bool("validate_shape").orElse(true);
     public static final Attr<Long> SEED = Attr.i64("seed").orElse(0L);
     public static final Attr<Long> SEED2 = Attr.i64("seed2").orElse(0L);
 
@@ -26,16 +28,19 @@ public final class TfState {
             new OpDef("tf_saved_model.global_tensor", "The saved value of a variable.", Semantics.UNKNOWN));
 
     public static final OpDef VAR_HANDLE_OP = pure("VarHandleOp", "A handle to a variable.", Semantics.UNKNOWN);
-    public static final OpDef VARIABLE_V2 =
-            op("VariableV2", "A reference to a variable.", Semantics.UNKNOWN, Trait.READS_STATE);
-    public static final OpDef VARIABLE =
-            op("Variable", "The first form of VariableV2.", Semantics.UNKNOWN, Trait.READS_STATE);
+    public static final OpDef VARIABLE_V2 = reader("VariableV2", "A reference to a variable.");
     public static final OpDef READ_VARIABLE_OP =
             op("ReadVariableOp", "The value of a variable.", VariableRead.CONTENT, Trait.READS_STATE);
     public static final OpDef ASSIGN_VARIABLE_OP =
             op("AssignVariableOp", "Gives a variable a value.", Semantics.UNKNOWN);
-    public static final OpDef VAR_IS_INITIALIZED_OP =
-            op("VarIsInitializedOp", "Whether a variable has a value.", Semantics.UNKNOWN, Trait.READS_STATE);
+    public static final OpDef VAR_IS_INITIALIZED_OP = reader("VarIsInitializedOp", "Whether a variable has a value.");
+
+    public static final OpDef ASSIGN = op("Assign", "Gives a reference variable a value.", Semantics.UNKNOWN);
+    public static final OpDef IS_VARIABLE_INITIALIZED =
+            reader("IsVariableInitialized", "Whether a reference has a value.");
+    public static final OpDef RESOURCE_GATHER = reader("ResourceGather", "Rows of a variable.");
+    public static final OpDef RESOURCE_GATHER_ND = reader("ResourceGatherNd", "Slices of a variable.");
+    public static final OpDef VARIABLE_SHAPE = reader("VariableShape", "The shape of a variable.");
 
     public static final OpDef RANDOM_UNIFORM = random("RandomUniform", "Floats in [0, 1).");
     public static final OpDef RANDOM_UNIFORM_INT = random("RandomUniformInt", "Integers in [min, max).");
@@ -47,10 +52,16 @@ public final class TfState {
 
     private TfState() {}
 
+    private static OpDef reader(String name, String summary) {
+        return op(name, summary, Semantics.UNKNOWN, Trait.READS_STATE);
+    }
+
     private static OpDef random(String name, String summary) {
         return op(name, summary, RandomDraw.SHAPED, Trait.READS_STATE);
     }
 
     /** Loading the class declares its ops. */
-    static void declare() {}
+    static void declare() {
+        VariableUpdate.declare();
+    }
 }

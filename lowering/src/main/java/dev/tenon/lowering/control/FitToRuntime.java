@@ -1,0 +1,124 @@
+package dev.tenon.lowering.control;
+
+import dev.tenon.ir.Block;
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Region;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Trait;
+import dev.tenon.ir.Type;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflControl;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.tensorflow.pass.TfPasses;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Steers round the faults of the interpreter's IF, WHILE and READ_VARIABLE kernels, and marks the initializers. */
+final class FitToRuntime implements Pass {
+    @Override
+    public String name() {
+        return "tfl-fit-control-flow";
+    }
+
+    @Override
+    public void run(IrModule module, PassContext context) {
+        for (Func function : module.entryPoints()) {
+            if (TfPasses.isInitializer(function)) function.op().set(Tfl.INITIALIZER, true);
+        }
+        for (Operation op : module.walk()) {
+            if (op.is(TflControl.WHILE)) fitLoop(op);
+            else if (op.is(TflControl.IF)) for (Region region : op.regions()) fitBranch(region.entry());
+            else if (op.is(TflControl.READ_VARIABLE)) fitRead(op);
+        }
+    }
+
+    private static void fitLoop(Operation loop) {
+        Block body = loop.body(1);
+        Operation yield = body.terminator();
+        boolean resizes = false;
+        for (int i = 0; i < yield.operandCount(); i++) {
+            Value next = yield.operand(i);
+            // The kernel stores the results one by one over the arguments, so one that changes place would be lost.
+            if (next.producer() == null && next.block() == body && next.index() != i) replaceByCopy(yield, i);
+            if (!resizes
+                    && mayBeTakenForStatic(loop.operand(i), next, loop.result(i).shape())) {
+                yield.setOperand(i, resized(yield.operand(i), yield));
+                resizes = true;
+            }
+        }
+    }
+
+    /** The kernel misses a change of shape if the first dimension goes from 0 to 1, or from 1 to 0, in the first turn. */
+    private static boolean mayBeTakenForStatic(Value first, Value next, Shape carried) {
+        if (carried.isStatic() || (first.rank() > 0 && first.shape().dim(0) > 1)) return false;
+        if (carried.rank() > 0 && carried.dim(0) != Shape.UNKNOWN) return false;
+        boolean changes = next.producer(TflArray.CONCATENATION) != null
+                || next.producer(TflArray.STRIDED_SLICE) != null
+                || next.producer(TflArray.SLICE) != null;
+        return changes
+                || first.rank() != carried.rank()
+                || (first.rank() > 0 && first.shape().dim(0) != Shape.UNKNOWN);
+    }
+
+    /**
+     * The kernel points each result of a branch at the operator's own output before it runs the branch. That fails for
+     * a tensor that is given twice, and for one that was already computed when the branch was prepared.
+     */
+    private static void fitBranch(Block branch) {
+        Set<Value> early = new HashSet<>();
+        for (Operation op : branch.ops()) if (runsWhenPrepared(op, early)) early.addAll(op.results());
+        Operation yield = branch.terminator();
+        Set<Value> given = new HashSet<>();
+        for (int i = 0; i < yield.operandCount(); i++) {
+            Value result = yield.operand(i);
+            if (result.block() != branch || result.constant() != null) continue;
+            if (!given.add(result) || early.contains(result)) replaceByCopy(yield, i);
+        }
+    }
+
+    private static boolean runsWhenPrepared(Operation op, Set<Value> early) {
+        if (op.is(TflArray.SHAPE) || op.is(TflArray.RANK)) return true;
+        if (!op.has(Trait.PURE)) return false;
+        for (Value operand : op.operands()) {
+            if (operand.constant() == null && !operand.isNone() && !early.contains(operand)) return false;
+        }
+        return true;
+    }
+
+    /** The kernel resizes its result only if the file gives that no dimensions, and else copies a fixed number of bytes. */
+    private static void fitRead(Operation read) {
+        Value value = read.result();
+        if (!value.shape().isStatic()) value.setType(TensorType.unranked(value.element()));
+    }
+
+    private static void replaceByCopy(Operation user, int operand) {
+        Value value = user.operand(operand);
+        boolean castable = value.element() != DType.STRING;
+        user.setOperand(operand, castable ? emit(user, TflMath.CAST, value.type(), value) : resized(value, user));
+    }
+
+    /** A copy whose shape the interpreter cannot know before it runs. The cast keeps it from looking ahead. */
+    private static Value resized(Value value, Operation before) {
+        Type dims = TensorType.of(DType.I32, value.rank());
+        Value shape = emit(before, TflMath.CAST, dims, emit(before, TflArray.SHAPE, dims, value));
+        return emit(before, TflArray.RESHAPE, value.type(), value, shape);
+    }
+
+    private static Value emit(Operation before, OpDef def, Type type, Value... operands) {
+        return new Builder(Tfl.CONST, before)
+                .op(def, operands)
+                .type(type)
+                .build()
+                .result();
+    }
+}

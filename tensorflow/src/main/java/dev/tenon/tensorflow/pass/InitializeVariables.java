@@ -1,0 +1,95 @@
+package dev.tenon.tensorflow.pass;
+
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.tensorflow.ops.Tf;
+import dev.tenon.tensorflow.ops.TfState;
+import dev.tenon.tensorflow.pass.Variables.Variable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Moves the saved values of the variables that are left into an initializer, ahead of any that the model has. */
+final class InitializeVariables implements Pass {
+    @Override
+    public String name() {
+        return "tf-initialize-variables";
+    }
+
+    @Override
+    public void run(IrModule module, PassContext context) {
+        Collection<Variable> variables = Variables.of(module);
+        requireValues(variables);
+        for (Operation op : module.body().ops()) if (op.is(TfState.GLOBAL_TENSOR)) op.erase();
+        if (!variables.isEmpty()) restore(variables, module);
+        for (Func function : module.functions()) {
+            if (TfPasses.isInitializer(function)
+                    && function.body().first() == function.body().terminator()) {
+                function.op().erase();
+            }
+        }
+    }
+
+    private static void restore(Collection<Variable> variables, IrModule module) {
+        Set<String> taken = module.symbols().keySet();
+        String name = "restore_variables";
+        while (taken.contains(name)) name += "_";
+        Func initializer = module.addFunction(name);
+        for (Func other : module.functions()) {
+            if (other.op() == initializer.op() || TfPasses.isInitializer(other)) {
+                initializer.op().moveBefore(other.op());
+                break;
+            }
+        }
+        Builder b = new Builder(Tf.CONST, initializer.body(), Location.UNKNOWN);
+        for (Variable variable : variables) {
+            if (variable.saved == null) continue;
+            Operation handle = b.insert(variable.handles.getFirst().copy(new HashMap<>()));
+            b.setLocation(handle.location());
+            b.op(TfState.ASSIGN_VARIABLE_OP, handle.result(), variable.saved).build();
+        }
+        b.op(Builtin.RETURN).build();
+    }
+
+    private static void requireValues(Collection<Variable> variables) {
+        List<Variable> empty = new ArrayList<>();
+        for (Variable variable : variables) {
+            if (variable.saved == null && !variable.reads.isEmpty() && !variable.escapes && !isAssignedFirst(variable))
+                empty.add(variable);
+        }
+        if (empty.isEmpty()) return;
+        throw new Diagnostic(
+                "uninitialized-variable",
+                "the model reads " + Texts.count(empty.size(), "variable") + " that it has no value for",
+                List.of(new Diagnostic.Detail(
+                        empty.getFirst().handles.getFirst().describe(),
+                        "there is no saved value for "
+                                + Texts.quoteSome(
+                                        empty.stream().map(each -> each.name).toList()),
+                        "convert a SavedModel, or freeze the graph's variables first")));
+    }
+
+    /** Whether some assignment might give the variable its first value: one that only updates it cannot. */
+    private static boolean isAssignedFirst(Variable variable) {
+        Set<Value> old = new HashSet<>();
+        for (Operation read : variable.reads) old.add(read.result());
+        for (Operation write : variable.writes) {
+            Operation source = write.operand(1).producer();
+            if (source == null || Collections.disjoint(old, source.operands())) return true;
+        }
+        return false;
+    }
+}

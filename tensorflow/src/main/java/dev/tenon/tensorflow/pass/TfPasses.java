@@ -1,0 +1,46 @@
+package dev.tenon.tensorflow.pass;
+
+import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.Signature;
+import dev.tenon.ir.pass.Inliner;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.ir.pass.RemoveDeadSymbols;
+import dev.tenon.tensorflow.ops.TfControl;
+import java.util.Map;
+
+/** The pipelines over the {@code tf} dialect. */
+public final class TfPasses {
+    private TfPasses() {}
+
+    /**
+     * Leaves one function per signature, with no calls, with control flow as region ops, and with constants for the
+     * variables that nothing writes. A public function without a signature gives the others their first values.
+     */
+    public static Pipeline standard() {
+        Pass inline = new Inliner(Map.of(
+                Builtin.CALL, Builtin.CALLEE,
+                TfControl.LEGACY_CALL, TfControl.F,
+                TfControl.PARTITIONED_CALL, TfControl.F,
+                TfControl.STATEFUL_PARTITIONED_CALL, TfControl.F));
+        return Pipeline.of(
+                new RemoveDeadSymbols(),
+                new ControlFlowToRegions(),
+                inline,
+                new RemoveDeadSymbols(),
+                new DropNoOps(),
+                new ExpandVariableOps(),
+                new SettleControlFlow(),
+                new HoistInvariants(),
+                new InitializeVariables());
+    }
+
+    /** Whether a function runs once when the model is loaded, rather than being called by users. */
+    public static boolean isInitializer(Func function) {
+        return function.isPublic()
+                && !Signature.isOn(function)
+                && function.arguments().isEmpty()
+                && function.results().isEmpty();
+    }
+}
