@@ -9,7 +9,7 @@ import dev.tenon.ir.Tensor;
 import java.util.List;
 
 /** A convolution of (images, filter, optional bias), or its transpose, of (result shape, filter, images, optional bias). */
-public record Convolution(int rank, Filter layout, Window.Source window, boolean transposed) implements Semantics {
+public record Convolution(int rank, Filter layout, Window.Source window, boolean transposed) implements Window.Sliding {
     /** The order of a filter's axes. For a transposed convolution, "in" is the result and "out" the operand. */
     public enum Filter {
         SPACE_IN_OUT,

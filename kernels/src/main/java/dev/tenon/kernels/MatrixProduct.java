@@ -24,7 +24,12 @@ public record MatrixProduct(Attr<Boolean> transposeLeft, Attr<Boolean> transpose
         op.result(element, batchOf(a).broadcast(batchOf(b)).concat(matrix));
     }
 
-    private static Shape batchOf(Shape matrices) {
+    /** The same product as an einsum. */
+public static String equation(boolean flipLeft, boolean flipRight) {
+return (flipLeft ? "...ki," : "...ik,") + (flipRight ? "...jk" : "...kj") + "->...ij";
+}
+
+private static Shape batchOf(Shape matrices) {
         return matrices.isRanked() ? matrices.slice(0, matrices.rank() - 2) : matrices;
     }
 
@@ -35,8 +40,7 @@ public record MatrixProduct(Attr<Boolean> transposeLeft, Attr<Boolean> transpose
 
     @Override
     public List<Tensor> evaluate(Inference op) {
-        String equation = (op.get(transposeLeft) ? "...ki," : "...ik,") + (op.get(transposeRight) ? "...jk" : "...kj")
-                + "->...ij";
+        String equation = equation(op.get(transposeLeft), op.get(transposeRight));
         return List.of(Contraction.evaluate(equation, List.of(op.tensor(0), op.tensor(1)), op.resultType(0)));
     }
 }

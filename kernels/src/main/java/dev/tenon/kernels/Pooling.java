@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Reduces each channel over a sliding window. The padding takes no part, not even in a mean's count. */
-public record Pooling(Kind kind, Window.Source window) implements Semantics {
+public record Pooling(Kind kind, Window.Source window) implements Window.Sliding {
     /** What is taken of each window. */
     public enum Kind {
         MAX,

@@ -13,7 +13,10 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
         Window of(Inference op);
     }
 
-    /** One spatial axis. {@code before} and {@code after} are the amounts of {@link Padding#EXPLICIT}. */
+    /** The semantics of an op that slides a window. */
+public interface Sliding extends Semantics { Source window(); }
+
+/** One spatial axis. {@code before} and {@code after} are the amounts of {@link Padding#EXPLICIT}. */
     public record Axis(long size, long stride, long dilation, Padding padding, long before, long after) {
         public Axis {
             if (size == 0 || stride < 1 || dilation < 1 || before < 0 || after < 0) {
@@ -54,7 +57,12 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
             return Math.max((Math.ceilDiv(input, stride) - 1) * stride + extent() - input, 0);
         }
 
-        public Axis with(Padding other) {
+        /** The length if it is known, or else lengths that show every way in which the window can meet the end. */
+public long[] telling(long input) {
+return input >= 0 ? new long[] {input} : LongStream.range(0, stride).map(i -> Math.max(extent(), 1) + i).toArray();
+}
+
+public Axis with(Padding other) {
             return new Axis(size, stride, dilation, other);
         }
     }
@@ -83,7 +91,16 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
         return new Window(changed, channelsFirst);
     }
 
-    public boolean isDilated() {
+    public Padding padding() { return axis(0).padding; }
+
+/** The window that spans as much without gaps. */
+public Window undilated() {
+List<Axis> dense = new ArrayList<>();
+for (Axis axis : axes) dense.add(new Axis(axis.extent(), axis.stride, 1, axis.padding, axis.before, axis.after));
+return new Window(dense, channelsFirst);
+}
+
+public boolean isDilated() {
         for (Axis axis : axes) if (axis.dilation > 1) return true;
         return false;
     }

@@ -1,0 +1,111 @@
+package dev.tenon.lowering.nn;
+
+/** Lowers convolutions and their transposes. */
+final class Convolutions {
+    private Convolutions() {}
+
+    static Outcome planar(Match m) {
+        Window window = Windows.of(m.root());
+        Value x = Windows.toChannelsLast(m, window, m.operand(0));
+        long channels = x.shape().dim(-1);
+        Padding padding = Windows.builtinPadding(window, x.shape());
+        if (padding == Padding.EXPLICIT || TflNn.misleadsXnnpack(window.with(padding), x.shape())) {
+            if (!Windows.actsLike(window, Padding.VALID, x.shape())) x = Windows.pad(m, window, x, 0);
+            padding = Padding.VALID;
+        }
+        Value filter = m.operand(1);
+        boolean depthwise = m.root().is(TfNn.DEPTHWISE_CONV_2D_NATIVE);
+        Length outputs = depthwise ? Length.of(filter, 2).times(Length.of(filter, 3)) : Length.of(filter, 3);
+        Input bias = outputs.isKnown()
+                ? Tensor.splat(Shape.of(outputs.factor()), Tensor.scalar(x.dtype(), 0))
+                : m.call(TfArray.FILL, Length.vector(m, List.of(outputs)), Tensor.scalar(x.dtype(), 0));
+        Draft conv;
+        if (depthwise || (filter.shape().dim(2) == 1 && channels > 1 && outputs.isKnown())) {
+            m.require(outputs.isKnown() && outputs.factor() > 0, "the depth of the filter must be known");
+            Value flat = Moves.reshape(m, filter, Length.ONE, Length.of(filter, 0), Length.of(filter, 1), outputs);
+            long multiplier = depthwise ? filter.shape().dim(3) : outputs.factor() / channels;
+            conv = m.op(TflNn.DEPTHWISE_CONV_2D, x, flat, bias).set(TflNn.DEPTH_MULTIPLIER, (int) multiplier);
+        } else {
+            conv = m.op(TflNn.CONV_2D, x, Moves.transpose(m, filter, 3, 0, 1, 2), bias);
+        }
+        return m.replaceWith(Windows.fromChannelsLast(m, window, Windows.sliding(conv, window, padding).value()));
+    }
+
+    static Outcome volumetric(Match m) {
+        Window window = Windows.of(m.root());
+        Value x = Windows.toChannelsLast(m, window, m.operand(0));
+        int groups = groups(x.shape(), m.operand(1));
+        Padding padding = Windows.builtinPadding(window, x.shape());
+        if (padding == Padding.EXPLICIT) {
+            x = Windows.pad(m, window, x, 0);
+            padding = Padding.VALID;
+        }
+        List<Value> images = Moves.split(m, x, groups);
+        List<Value> filters = Moves.split(m, m.operand(1), groups);
+        List<Value> parts = new ArrayList<>();
+        for (int i = 0; i < groups; i++) {
+            Draft conv = m.op(TflNn.CONV_3D, images.get(i), filters.get(i), m.call(Tfl.NO_VALUE));
+            parts.add(Windows.sliding(conv, window, padding).value());
+        }
+        return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.concat(m, parts, -1)));
+    }
+
+    /** Explicit padding is cropped from the result. */
+    static Outcome transposed(Match m) {
+        Window window = Windows.of(m.root());
+        boolean planar = window.rank() == 4;
+        Value filter = m.operand(1);
+        if (planar && window.isDilated()) {
+            for (int i = 0; i < 2; i++) filter = dilate(m, filter, i, window.axis(i));
+            window = window.undilated();
+        }
+        Shape result = Shape.of(LongStream.of(Windows.channelsLast(window)).map(axis -> m.result().shape().dim((int) axis)).toArray());
+        int groups = groups(result, filter);
+        Padding padding = Windows.builtinPadding(window, result);
+        long[] crops = new long[2 * window.rank()];
+        if (padding == Padding.EXPLICIT) {
+            crops = Objects.requireNonNull(Windows.amounts(window, result));
+            padding = Padding.VALID;
+        }
+        Value shape = shapeOfPart(m, window, result, crops, groups);
+        List<Value> images = Moves.split(m, Windows.toChannelsLast(m, window, m.operand(2)), groups);
+        List<Value> filters = Moves.split(m, filter, groups);
+        List<Value> parts = new ArrayList<>();
+        for (int i = 0; i < groups; i++) {
+            Value weights = planar ? Moves.transpose(m, filters.get(i), 2, 0, 1, 3) : filters.get(i);
+            Draft conv = m.op(planar ? TflNn.TRANSPOSE_CONV : TflNn.CONV_3D_TRANSPOSE, shape, weights, images.get(i), m.call(Tfl.NO_VALUE));
+            parts.add(Windows.sliding(conv, window, padding).value());
+        }
+        return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.crop(m, Moves.concat(m, parts, -1), crops)));
+    }
+
+    private static int groups(Shape images, Value filter) {
+        return (int) Math.max(filter.shape().dim(-2) > 0 ? images.dim(-1) / filter.shape().dim(-2) : 1, 1);
+    }
+
+    /** The shape of one group's result, channels last and before it is cropped. */
+    private static Value shapeOfPart(Match m, Window window, Shape result, long[] crops, int groups) {
+        long[] growth = new long[window.rank()];
+        for (int i = 0; i < growth.length; i++) growth[i] = crops[2 * i] + crops[2 * i + 1];
+        if (groups > 1) growth[growth.length - 1] = result.dim(-1) / groups - result.dim(-1);
+        Value shape = result.isStatic() ? m.constant(Tensor.ints(result.dims())) : Indices.int32(m, m.operand(0));
+        if (shape.shape().size() == window.axes().size()) {
+            Value batch = Length.vector(m, List.of(Length.of(m.operand(2), 0)));
+            shape = Moves.concat(m, List.of(batch, shape, Length.vector(m, List.of(Length.of(m.operand(1), -2)))), 0);
+        } else if (!result.isStatic() && window.channelsFirst()) {
+            shape = m.call(TfArray.GATHER_V2, shape, Tensor.ints(Windows.channelsLast(window)), Tensor.scalar(DType.I32, 0));
+        }
+        return Tensor.ints(growth).isAll(0) ? shape : m.call(TfMath.ADD_V2, shape, Tensor.ints(growth));
+    }
+
+    /** Puts zeros between a filter's taps, since the 2-D transposed kernel has no dilation. */
+    private static Value dilate(Match m, Value filter, int index, Window.Axis axis) {
+        if (axis.dilation() == 1) return filter;
+        m.require(axis.size() != Shape.UNKNOWN, "the size of the filter must be known");
+        long[] oneMore = new long[8];
+        oneMore[2 * index + 1] = 1;
+        long[] taps = new long[Math.toIntExact(axis.extent())];
+        for (int i = 0; i < taps.length; i++) taps[i] = i % axis.dilation() == 0 ? i / axis.dilation() : axis.size();
+        return m.call(TfArray.GATHER_V2, Moves.pad(m, filter, oneMore, 0), Tensor.ints(taps), Tensor.scalar(DType.I32, index));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tenon.lowering.nn;
+
+/** A size that may be known only at run time: a number times some dimensions of tensors. */
+record Length(long factor, List<Dimension> unknowns) {
+    static final Length ONE = of(1);
+
+    record Dimension(Value of, int axis) {}
+
+    static Length of(long known) {
+        return new Length(known, List.of());
+    }
+
+    static Length of(Value x, int axis) {
+        long known = x.shape().dim(axis);
+        return known == Shape.UNKNOWN ? new Length(1, List.of(new Dimension(x, axis))) : of(known);
+    }
+
+    boolean isKnown() {
+        return unknowns.isEmpty();
+    }
+
+    Length times(Length other) {
+        List<Dimension> both = new ArrayList<>(unknowns);
+        both.addAll(other.unknowns);
+        return new Length(factor * other.factor, both);
+    }
+
+    /** The size as an i32 scalar. */
+    Value emit(Builder b) {
+        Value product = null;
+        for (Dimension each : unknowns) {
+            Value shape = b.op(TfArray.SHAPE, each.of).element(DType.I32).value();
+            int axis = each.of.rank() < 0 ? each.axis : each.of.shape().axis(each.axis);
+            Value size = b.op(TfArray.STRIDED_SLICE, shape, Tensor.ints(axis), Tensor.ints(axis + 1), Tensor.ints(1))
+                    .set(ArrayAttrs.SHRINK_AXIS_MASK, 1)
+                    .value();
+            product = product == null ? size : b.call(TfMath.MUL, product, size);
+        }
+        Tensor known = Tensor.scalar(DType.I32, (double) factor);
+        if (product == null) return b.constant(known);
+        return factor == 1 ? product : b.call(TfMath.MUL, product, known);
+    }
+
+    static Value vector(Builder b, List<Length> lengths) {
+        List<Value> sizes = new ArrayList<>();
+        for (Length length : lengths) sizes.add(length.emit(b));
+        return b.op(TfArray.PACK, sizes).value();
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tenon.lowering.nn;
+
+/** Emits the tf ops that rearrange a tensor, and nothing where it would stay as it is. */
+final class Moves {
+    private Moves() {}
+
+    static Value transpose(Builder b, Value x, long... order) {
+        for (int i = 0; i < order.length; i++) {
+            if (order[i] != i) return b.call(TfArray.TRANSPOSE, x, Tensor.ints(order));
+        }
+        return x;
+    }
+
+    static Value reshape(Builder b, Value x, Length... lengths) {
+        return reshape(b, x, List.of(lengths));
+    }
+
+    /** The size that would take the most ops to compute is left for the kernel to infer. */
+    static Value reshape(Builder b, Value x, List<Length> lengths) {
+        List<Length> stated = new ArrayList<>(lengths);
+        long[] known = new long[lengths.size()];
+        int costliest = 0;
+        for (int i = 0; i < known.length; i++) {
+            known[i] = lengths.get(i).isKnown() ? lengths.get(i).factor() : Shape.UNKNOWN;
+            if (lengths.get(i).unknowns().size() >= lengths.get(costliest).unknowns().size()) costliest = i;
+        }
+        Shape shape = Shape.of(known);
+        if (shape.unknownDims() <= 1) return shape.equals(x.shape()) ? x : b.call(TfArray.RESHAPE, x, Tensor.ints(known));
+        stated.set(costliest, Length.of(-1));
+        return b.call(TfArray.RESHAPE, x, Length.vector(b, stated));
+    }
+
+    static Value expandDims(Builder b, Value x, int axis) {
+        return b.call(TfArray.EXPAND_DIMS, x, Tensor.scalar(DType.I32, axis));
+    }
+
+    static Value squeeze(Builder b, Value x, long axis) {
+        return b.op(TfArray.SQUEEZE, x).set(ArrayAttrs.SQUEEZE_DIMS, List.of(axis)).value();
+    }
+
+    static Value concat(Builder b, List<Value> parts, int axis) {
+        if (parts.size() == 1) return parts.getFirst();
+        List<Input> operands = new ArrayList<>(parts);
+        operands.add(Tensor.scalar(DType.I32, axis));
+        return b.op(TfArray.CONCAT_V2, operands).value();
+    }
+
+    /** Equal parts along the last axis. */
+    static List<Value> split(Builder b, Value x, int parts) {
+        if (parts == 1) return List.of(x);
+        return b.op(TfArray.SPLIT, Tensor.scalar(DType.I32, -1), x)
+                .types(Collections.nCopies(parts, TensorType.unranked(x.element())))
+                .values();
+    }
+
+    /** {@code amounts} has what goes before and after each axis. */
+    static Value pad(Builder b, Value x, long[] amounts, double filler) {
+        if (Arrays.equals(amounts, new long[amounts.length])) return x;
+        return pad(b, x, Tensor.ints(amounts).reshape(amounts.length / 2, 2), filler);
+    }
+
+    static Value pad(Builder b, Value x, Input amounts, double filler) {
+        if (filler == 0) return b.call(TfArray.PAD, x, amounts);
+        return b.call(TfArray.PAD_V2, x, amounts, Tensor.scalar(x.dtype(), filler));
+    }
+
+    /** Undoes a pad. */
+    static Value crop(Builder b, Value x, long[] amounts) {
+        if (Arrays.equals(amounts, new long[amounts.length])) return x;
+        long[] begin = new long[amounts.length / 2];
+        long[] end = new long[begin.length];
+        long[] steps = new long[begin.length];
+        int toTheEnd = 0;
+        for (int i = 0; i < begin.length; i++) {
+            begin[i] = amounts[2 * i];
+            end[i] = -amounts[2 * i + 1];
+            steps[i] = 1;
+            if (end[i] == 0) toTheEnd |= 1 << i;
+        }
+        return b.op(TfArray.STRIDED_SLICE, x, Tensor.ints(begin), Tensor.ints(end), Tensor.ints(steps))
+                .set(ArrayAttrs.END_MASK, toTheEnd)
+                .value();
+    }
+
+    static Value cast(Builder b, Value x, ElementType element) {
+        return x.element().equals(element) ? x : b.op(TfMath.CAST, x).element(element).value();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.tenon.lowering.nn;
+
+/** Lowers pooling. */
+final class Pools {
+    private Pools() {}
+
+    static Outcome windowAsAttributes(Match m) {
+        return m.replaceWith(m.op(TfNn.MAX_POOL, m.operand(0))
+                .attributes(m.root().attributes())
+                .set(TfWindows.KSIZE, Arrays.stream(m.requireConstant(m.operand(1), "the window").longs()).boxed().toList())
+                .set(TfWindows.STRIDES, Arrays.stream(m.requireConstant(m.operand(2), "the strides").longs()).boxed().toList()));
+    }
+
+    static Outcome lower(Match m) {
+        Window window = Windows.of(m.root());
+        TflOp pool = ((Pooling) m.root().def().semantics()).kind() == Pooling.Kind.MAX ? TflNn.MAX_POOL_2D : TflNn.AVERAGE_POOL_2D;
+        Value x = Windows.toChannelsLast(m, window, m.operand(0));
+        if (x.dtype().isInteger() && x.dtype().bytes() <= 2) x = Moves.cast(m, x, DType.F32);
+        Padding padding = Windows.builtinPadding(window, x.shape());
+        if (padding == Padding.EXPLICIT) {
+            m.require(pool == TflNn.MAX_POOL_2D, "a mean cannot have explicit padding");
+            x = Windows.pad(m, window, x, -Float.MAX_VALUE);
+            padding = Padding.VALID;
+        }
+        Window builtin = window.with(padding);
+        Value y = window.rank() == 4 ? planar(m, pool, x, builtin.axis(0), builtin.axis(1)) : volumetric(m, pool, x, builtin);
+        return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.cast(m, y, m.result().element())));
+    }
+
+    private static Value planar(Match m, TflOp pool, Value x, Window.Axis rows, Window.Axis columns) {
+        if (isIdle(rows) && isIdle(columns)) return x;
+        Draft draft = m.op(pool, x).set(TflNn.FILTER_H, Math.toIntExact(rows.size())).set(TflNn.FILTER_W, Math.toIntExact(columns.size()));
+        return Windows.sliding(draft, new Window(List.of(rows, columns), false), rows.padding()).value();
+    }
+
+    /** A box is pooled plane by plane, and then through the planes. */
+    private static Value volumetric(Match m, TflOp pool, Value x, Window window) {
+        Length batch = Length.of(x, 0);
+        Length depth = Length.of(x, 1);
+        Length channels = Length.of(x, 4);
+        Value planes = Moves.reshape(m, x, batch.times(depth), Length.of(x, 2), Length.of(x, 3), channels);
+        Value y = planar(m, pool, planes, window.axis(1), window.axis(2));
+        Length rows = Length.of(y, 1);
+        Length columns = Length.of(y, 2);
+        if (!isIdle(window.axis(0))) {
+            Value stacks = Moves.reshape(m, y, batch, depth, rows.times(columns), channels);
+            y = planar(m, pool, stacks, window.axis(0), new Window.Axis(1, 1, 1, window.padding()));
+            depth = Length.of(y, 1);
+        }
+        return Moves.reshape(m, y, batch, depth, rows, columns, channels);
+    }
+
+    private static boolean isIdle(Window.Axis axis) {
+        return axis.size() == 1 && axis.stride() == 1;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tenon.lowering.nn;
+
+/** Lowers matrix products. */
+final class Products {
+    private Products() {}
+
+    static Outcome lower(Match m) {
+        MatrixProduct product = (MatrixProduct) m.root().def().semantics();
+        Value a = Moves.cast(m, m.operand(0), m.result().element());
+        Value b = Moves.cast(m, m.operand(1), m.result().element());
+        boolean flipA = m.get(product.transposeLeft());
+        boolean flipB = m.get(product.transposeRight());
+        m.require(!a.dtype().isComplex(), "TFLite cannot multiply complex matrices");
+        if (m.result().shape().isStatic() && a.shape().size() == 0) {
+            return m.replaceWith(Tensor.splat(m.result().shape(), Tensor.scalar(a.dtype(), 0)));
+        }
+        if (a.dtype().isInteger() || m.result().rank() > TflNn.BATCH_MATMUL.maxRank()) {
+            return m.replaceWith(m.op(TfNn.EINSUM, a, b).set(TfNn.EQUATION, MatrixProduct.equation(flipA, flipB)));
+        }
+        return m.replaceWith(multiply(m, a, flipA, b, flipB));
+    }
+
+    /** Weights go into a fully-connected op, which takes a bias and an activation, and is what gets quantized. */
+    static Value multiply(Builder m, Value a, boolean flipA, Value b, boolean flipB) {
+        if (flipA || !isWeightMatrix(b) || b.rank() > Math.max(a.rank(), 2)) {
+            return m.op(TflNn.BATCH_MATMUL, a, b).set(TflNn.ADJ_X, flipA).set(TflNn.ADJ_Y, flipB).value();
+        }
+        Value matrix = Moves.reshape(m, b, Length.of(b, -2), Length.of(b, -1));
+        Value weights = flipB ? matrix : Moves.transpose(m, matrix, 1, 0);
+        return m.op(TflNn.FULLY_CONNECTED, a, weights, m.call(Tfl.NO_VALUE))
+                .set(TflNn.KEEP_NUM_DIMS, a.rank() != 2)
+                .value();
+    }
+
+    private static boolean isWeightMatrix(Value b) {
+        return b.constant() != null && b.shape().size() > 0 && b.shape().slice(0, b.rank() - 2).size() == 1;
+    }
+}
