@@ -25,11 +25,11 @@ public record MatrixProduct(Attr<Boolean> transposeLeft, Attr<Boolean> transpose
     }
 
     /** The same product as an einsum. */
-public static String equation(boolean flipLeft, boolean flipRight) {
-return (flipLeft ? "...ki," : "...ik,") + (flipRight ? "...jk" : "...kj") + "->...ij";
-}
+    public static String equation(boolean flipLeft, boolean flipRight) {
+        return (flipLeft ? "...ki," : "...ik,") + (flipRight ? "...jk" : "...kj") + "->...ij";
+    }
 
-private static Shape batchOf(Shape matrices) {
+    private static Shape batchOf(Shape matrices) {
         return matrices.isRanked() ? matrices.slice(0, matrices.rank() - 2) : matrices;
     }
 

@@ -2,7 +2,6 @@ package dev.tenon.kernels;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
-import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import java.util.Arrays;

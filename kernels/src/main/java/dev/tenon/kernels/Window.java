@@ -2,9 +2,11 @@ package dev.tenon.kernels;
 
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** How a filter or a pool slides over the spatial axes of a batch of images. */
 public record Window(List<Axis> axes, boolean channelsFirst) {
@@ -14,9 +16,11 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
     }
 
     /** The semantics of an op that slides a window. */
-public interface Sliding extends Semantics { Source window(); }
+    public interface Sliding extends Semantics {
+        Source window();
+    }
 
-/** One spatial axis. {@code before} and {@code after} are the amounts of {@link Padding#EXPLICIT}. */
+    /** One spatial axis. {@code before} and {@code after} are the amounts of {@link Padding#EXPLICIT}. */
     public record Axis(long size, long stride, long dilation, Padding padding, long before, long after) {
         public Axis {
             if (size == 0 || stride < 1 || dilation < 1 || before < 0 || after < 0) {
@@ -58,11 +62,15 @@ public interface Sliding extends Semantics { Source window(); }
         }
 
         /** The length if it is known, or else lengths that show every way in which the window can meet the end. */
-public long[] telling(long input) {
-return input >= 0 ? new long[] {input} : LongStream.range(0, stride).map(i -> Math.max(extent(), 1) + i).toArray();
-}
+        public long[] telling(long input) {
+            return input >= 0
+                    ? new long[] {input}
+                    : LongStream.range(0, stride)
+                            .map(i -> Math.max(extent(), 1) + i)
+                            .toArray();
+        }
 
-public Axis with(Padding other) {
+        public Axis with(Padding other) {
             return new Axis(size, stride, dilation, other);
         }
     }
@@ -91,16 +99,19 @@ public Axis with(Padding other) {
         return new Window(changed, channelsFirst);
     }
 
-    public Padding padding() { return axis(0).padding; }
+    public Padding padding() {
+        return axis(0).padding;
+    }
 
-/** The window that spans as much without gaps. */
-public Window undilated() {
-List<Axis> dense = new ArrayList<>();
-for (Axis axis : axes) dense.add(new Axis(axis.extent(), axis.stride, 1, axis.padding, axis.before, axis.after));
-return new Window(dense, channelsFirst);
-}
+    /** The window that spans as much without gaps. */
+    public Window undilated() {
+        List<Axis> dense = new ArrayList<>();
+        for (Axis axis : axes)
+            dense.add(new Axis(axis.extent(), axis.stride, 1, axis.padding, axis.before, axis.after));
+        return new Window(dense, channelsFirst);
+    }
 
-public boolean isDilated() {
+    public boolean isDilated() {
         for (Axis axis : axes) if (axis.dilation > 1) return true;
         return false;
     }

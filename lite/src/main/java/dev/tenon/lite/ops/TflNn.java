@@ -230,24 +230,24 @@ public final class TflNn {
     static void declare() {}
 
     /**
- * Whether XNNPACK may misplace the window of a 2-D convolution. Where the last SAME window stops short of the end of
- * an axis, it pads by a negative amount in place of none. Only a 1x1 filter is spared.
- */
-public static boolean misleadsXnnpack(Window window, Shape images) {
-if (System.getenv("NOFIX") != null) return false;
-if (window.padding() != Padding.SAME || (window.axis(0).size() == 1 && window.axis(1).size() == 1)) return false;
-for (int i = 0; i < 2; i++) {
-Window.Axis axis = window.axis(i);
-// A filter of unknown size is not constant, and so is not XNNPACK's to run.
-if (axis.size() == Shape.UNKNOWN) return false;
-for (long length : axis.telling(images.dim(i + 1))) {
-if ((axis.steps(length) - 1) * axis.stride() + axis.extent() < length) return true;
-}
-}
-return false;
-}
+     * Whether XNNPACK may misplace the window of a 2-D convolution. Where the last SAME window stops short of the end of
+     * an axis, it pads by a negative amount in place of none. Only a 1x1 filter is spared.
+     */
+    public static boolean misleadsXnnpack(Window window, Shape images) {
+        if (window.padding() != Padding.SAME
+                || (window.axis(0).size() == 1 && window.axis(1).size() == 1)) return false;
+        for (int i = 0; i < 2; i++) {
+            Window.Axis axis = window.axis(i);
+            // A filter of unknown size is not constant, and so is not XNNPACK's to run.
+            if (axis.size() == Shape.UNKNOWN) return false;
+            for (long length : axis.telling(images.dim(i + 1))) {
+                if ((axis.steps(length) - 1) * axis.stride() + axis.extent() < length) return true;
+            }
+        }
+        return false;
+    }
 
-private static TflOp volumetric(String name, int code, String summary, Convolution semantics) {
+    private static TflOp volumetric(String name, int code, String summary, Convolution semantics) {
         return pure(name, code, summary, Activation.after(semantics))
                 .options(106, PADDING, STRIDE_D, STRIDE_W, STRIDE_H, ACTIVATION, DILATION_D, DILATION_W, DILATION_H)
                 .typedBy(semantics.transposed() ? 2 : 0)

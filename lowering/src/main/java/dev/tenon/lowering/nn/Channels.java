@@ -1,5 +1,18 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.tensorflow.ops.TfMath;
+import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfWindows;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+
 /** Lowers the ops that scale and shift each channel, to plain arithmetic that later fuses with its neighbours. */
 final class Channels {
     private Channels() {}
@@ -10,7 +23,8 @@ final class Channels {
 
     static Outcome batchNorm(Match m) {
         List<Value> results = m.root().results();
-        for (Value scratch : results.subList(3, results.size())) m.require(scratch.isUnused(), "its gradient is needed");
+        for (Value scratch : results.subList(3, results.size()))
+            m.require(scratch.isUnused(), "its gradient is needed");
         Value x = m.operand(0);
         Value mean = m.operand(3);
         Value variance = m.operand(4);
@@ -23,7 +37,8 @@ final class Channels {
     private static Outcome training(Match m, Value x) {
         int rank = m.result().rank();
         int channels = channelsFirst(m) ? 1 : rank - 1;
-        long[] others = LongStream.range(0, rank).filter(axis -> axis != channels).toArray();
+        long[] others =
+                LongStream.range(0, rank).filter(axis -> axis != channels).toArray();
         Value mean = m.call(TfMath.MEAN, x, Tensor.ints(others));
         Value centered = m.call(TfMath.SUB, x, alongChannels(m, mean));
         Value variance = m.call(TfMath.MEAN, m.call(TfMath.SQUARE, centered), Tensor.ints(others));
@@ -33,7 +48,8 @@ final class Channels {
         Length samples = Length.ONE;
         for (long axis : others) samples = samples.times(Length.of(x, (int) axis));
         Value count = Moves.cast(m, samples.emit(m), DType.F32);
-        Value freedom = m.call(TfMath.MAXIMUM, m.call(TfMath.SUB, count, Tensor.scalar(DType.F32, 1)), Tensor.scalar(DType.F32, 1));
+        Value freedom = m.call(
+                TfMath.MAXIMUM, m.call(TfMath.SUB, count, Tensor.scalar(DType.F32, 1)), Tensor.scalar(DType.F32, 1));
         Value unbiased = m.call(TfMath.MUL, variance, m.call(TfMath.REAL_DIV, count, freedom));
         return replace(m, y, movingAverage(m, m.operand(3), mean), movingAverage(m, m.operand(4), unbiased));
     }
@@ -41,7 +57,10 @@ final class Channels {
     private static Value movingAverage(Match m, Value old, Value fresh) {
         float factor = m.get(TfNn.AVERAGE_FACTOR);
         if (factor == 1) return fresh;
-        return m.call(TfMath.ADD_V2, m.call(TfMath.MUL, old, Tensor.scalar(DType.F32, 1 - factor)), m.call(TfMath.MUL, fresh, Tensor.scalar(DType.F32, factor)));
+        return m.call(
+                TfMath.ADD_V2,
+                m.call(TfMath.MUL, old, Tensor.scalar(DType.F32, 1 - factor)),
+                m.call(TfMath.MUL, fresh, Tensor.scalar(DType.F32, factor)));
     }
 
     private static Value gain(Match m, Value variance) {

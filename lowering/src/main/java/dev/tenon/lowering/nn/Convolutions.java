@@ -1,5 +1,26 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Input;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.kernels.Padding;
+import dev.tenon.kernels.Window;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.lowering.emit.Indices;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import dev.tenon.tensorflow.ops.TfNn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.LongStream;
+
 /** Lowers convolutions and their transposes. */
 final class Convolutions {
     private Convolutions() {}
@@ -28,7 +49,8 @@ final class Convolutions {
         } else {
             conv = m.op(TflNn.CONV_2D, x, Moves.transpose(m, filter, 3, 0, 1, 2), bias);
         }
-        return m.replaceWith(Windows.fromChannelsLast(m, window, Windows.sliding(conv, window, padding).value()));
+        return m.replaceWith(Windows.fromChannelsLast(
+                m, window, Windows.sliding(conv, window, padding).value()));
     }
 
     static Outcome volumetric(Match m) {
@@ -59,7 +81,9 @@ final class Convolutions {
             for (int i = 0; i < 2; i++) filter = dilate(m, filter, i, window.axis(i));
             window = window.undilated();
         }
-        Shape result = Shape.of(LongStream.of(Windows.channelsLast(window)).map(axis -> m.result().shape().dim((int) axis)).toArray());
+        Shape result = Shape.of(LongStream.of(Windows.channelsLast(window))
+                .map(axis -> m.result().shape().dim((int) axis))
+                .toArray());
         int groups = groups(result, filter);
         Padding padding = Windows.builtinPadding(window, result);
         long[] crops = new long[2 * window.rank()];
@@ -73,14 +97,20 @@ final class Convolutions {
         List<Value> parts = new ArrayList<>();
         for (int i = 0; i < groups; i++) {
             Value weights = planar ? Moves.transpose(m, filters.get(i), 2, 0, 1, 3) : filters.get(i);
-            Draft conv = m.op(planar ? TflNn.TRANSPOSE_CONV : TflNn.CONV_3D_TRANSPOSE, shape, weights, images.get(i), m.call(Tfl.NO_VALUE));
+            Draft conv = m.op(
+                    planar ? TflNn.TRANSPOSE_CONV : TflNn.CONV_3D_TRANSPOSE,
+                    shape,
+                    weights,
+                    images.get(i),
+                    m.call(Tfl.NO_VALUE));
             parts.add(Windows.sliding(conv, window, padding).value());
         }
         return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.crop(m, Moves.concat(m, parts, -1), crops)));
     }
 
     private static int groups(Shape images, Value filter) {
-        return (int) Math.max(filter.shape().dim(-2) > 0 ? images.dim(-1) / filter.shape().dim(-2) : 1, 1);
+        return (int) Math.max(
+                filter.shape().dim(-2) > 0 ? images.dim(-1) / filter.shape().dim(-2) : 1, 1);
     }
 
     /** The shape of one group's result, channels last and before it is cropped. */
@@ -93,7 +123,8 @@ final class Convolutions {
             Value batch = Length.vector(m, List.of(Length.of(m.operand(2), 0)));
             shape = Moves.concat(m, List.of(batch, shape, Length.vector(m, List.of(Length.of(m.operand(1), -2)))), 0);
         } else if (!result.isStatic() && window.channelsFirst()) {
-            shape = m.call(TfArray.GATHER_V2, shape, Tensor.ints(Windows.channelsLast(window)), Tensor.scalar(DType.I32, 0));
+            shape = m.call(
+                    TfArray.GATHER_V2, shape, Tensor.ints(Windows.channelsLast(window)), Tensor.scalar(DType.I32, 0));
         }
         return Tensor.ints(growth).isAll(0) ? shape : m.call(TfMath.ADD_V2, shape, Tensor.ints(growth));
     }
@@ -106,6 +137,10 @@ final class Convolutions {
         oneMore[2 * index + 1] = 1;
         long[] taps = new long[Math.toIntExact(axis.extent())];
         for (int i = 0; i < taps.length; i++) taps[i] = i % axis.dilation() == 0 ? i / axis.dilation() : axis.size();
-        return m.call(TfArray.GATHER_V2, Moves.pad(m, filter, oneMore, 0), Tensor.ints(taps), Tensor.scalar(DType.I32, index));
+        return m.call(
+                TfArray.GATHER_V2,
+                Moves.pad(m, filter, oneMore, 0),
+                Tensor.ints(taps),
+                Tensor.scalar(DType.I32, index));
     }
 }

@@ -1,5 +1,20 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.kernels.Equation;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfMath;
+import dev.tenon.tensorflow.ops.TfNn;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
 /** Lowers einsum to one matrix product, choosing the arrangement that needs the fewest transposes and reshapes. */
 final class Einsums {
     private static final int MOST_BATCH_AXES = TflNn.BATCH_MATMUL.maxRank() - 2;
@@ -16,7 +31,14 @@ final class Einsums {
      * The labels of each axis of {@code [batch, outer, rows, depth] x [batch, depth, columns]}. Either side may be
      * flipped. There are outer axes only if there is no batch.
      */
-    private record Plan(Labelled left, Labelled right, List<String> batch, List<String> outer, String rows, String depth, String columns) {
+    private record Plan(
+            Labelled left,
+            Labelled right,
+            List<String> batch,
+            List<String> outer,
+            String rows,
+            String depth,
+            String columns) {
         List<String> leftAxes(boolean flipped) {
             return flipped ? axes(outer, depth, rows) : axes(outer, rows, depth);
         }
@@ -46,7 +68,10 @@ final class Einsums {
 
         int cost(String output) {
             boolean dense = batch.isEmpty() && right.value().constant() != null && !flipsLeft();
-            return cost(left, leftAxes(flipsLeft())) + cost(right, rightAxes(flipsRight())) + cost(output, resultAxes()) - (dense ? DENSE_BONUS : 0);
+            return cost(left, leftAxes(flipsLeft()))
+                    + cost(right, rightAxes(flipsRight()))
+                    + cost(output, resultAxes())
+                    - (dense ? DENSE_BONUS : 0);
         }
 
         private static int cost(Labelled operand, List<String> axes) {
@@ -54,7 +79,8 @@ final class Einsums {
         }
 
         private static int cost(String labels, List<String> axes) {
-            return (String.join("", axes).equals(labels) ? 0 : TRANSPOSE_COST) + (Labelled.areSingle(axes) ? 0 : RESHAPE_COST);
+            return (String.join("", axes).equals(labels) ? 0 : TRANSPOSE_COST)
+                    + (Labelled.areSingle(axes) ? 0 : RESHAPE_COST);
         }
     }
 
@@ -62,7 +88,8 @@ final class Einsums {
 
     static Outcome lower(Match m) {
         List<Value> operands = m.root().operands();
-        Equation equation = Equation.parse(m.get(TfNn.EQUATION), operands.stream().map(Value::shape).toList());
+        Equation equation = Equation.parse(
+                m.get(TfNn.EQUATION), operands.stream().map(Value::shape).toList());
         if (equation == null) return m.decline("an operand with an ellipsis must have a known rank");
         String output = equation.output();
         Labelled a = new Labelled(operands.getFirst(), equation.inputs().getFirst()).diagonals(m);
@@ -71,13 +98,16 @@ final class Einsums {
         a = a.keeping(m, output + b.labels());
         b = b.keeping(m, output + a.labels());
         String summed = Equation.without(a.labels(), output);
-        boolean dot = output.equals(Equation.without(a.labels(), summed)) && a.labels().equals(b.labels());
-        if (summed.isEmpty() || dot || a.value().dtype().isInteger()) return m.replaceWith(elementwise(m, a, b, output, dot ? a.labels() : output + summed));
+        boolean dot = output.equals(Equation.without(a.labels(), summed))
+                && a.labels().equals(b.labels());
+        if (summed.isEmpty() || dot || a.value().dtype().isInteger())
+            return m.replaceWith(elementwise(m, a, b, output, dot ? a.labels() : output + summed));
         List<Plan> plans = new ArrayList<>();
         addPlans(plans, a, b, output);
         addPlans(plans, b, a, output);
         m.require(!plans.isEmpty(), "too many of its axes broadcast");
-        return m.replaceWith(emit(m, Collections.min(plans, Comparator.comparingInt(plan -> plan.cost(output))), output));
+        return m.replaceWith(
+                emit(m, Collections.min(plans, Comparator.comparingInt(plan -> plan.cost(output))), output));
     }
 
     /** Multiplies with broadcasting, in the given order of axes, and then sums. */
@@ -105,7 +135,14 @@ final class Einsums {
                     for (String rows : orders(Equation.without(left.labels(), shared), output, left.labels())) {
                         if (batch.isEmpty() && rows.length() > 1) {
                             List<String> apart = atMost(MOST_BATCH_AXES + 1, rows);
-                            plans.add(new Plan(left, right, batch, apart.subList(0, apart.size() - 1), apart.getLast(), depth, columns));
+                            plans.add(new Plan(
+                                    left,
+                                    right,
+                                    batch,
+                                    apart.subList(0, apart.size() - 1),
+                                    apart.getLast(),
+                                    depth,
+                                    columns));
                         }
                         plans.add(new Plan(left, right, batch, List.of(), rows, depth, columns));
                     }
@@ -139,7 +176,8 @@ final class Einsums {
     private static boolean mayStretch(String group, Labelled left, Labelled right) {
         for (int i = 0; group.length() > 1 && i < group.length(); i++) {
             char label = group.charAt(i);
-            if (Equation.broadcasts(label) && (left.size(label) != right.size(label) || left.size(label) == Shape.UNKNOWN)) return true;
+            if (Equation.broadcasts(label)
+                    && (left.size(label) != right.size(label) || left.size(label) == Shape.UNKNOWN)) return true;
         }
         return false;
     }
@@ -155,7 +193,10 @@ final class Einsums {
                 String group = axes.get(axis);
                 for (int i = 0; i < group.length(); i++) {
                     char label = group.charAt(i);
-                    lengths.add(group.length() == 1 ? Length.of(product, axis) : (plan.left.has(label) ? plan.left : plan.right).length(label));
+                    lengths.add(
+                            group.length() == 1
+                                    ? Length.of(product, axis)
+                                    : (plan.left.has(label) ? plan.left : plan.right).length(label));
                 }
             }
             product = Moves.reshape(m, product, lengths);

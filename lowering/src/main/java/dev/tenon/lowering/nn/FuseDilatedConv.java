@@ -1,5 +1,29 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.OpPattern;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.ir.rewrite.Pattern;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.kernels.Padding;
+import dev.tenon.kernels.Window;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfWindows;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+
 /**
  * TensorFlow spells a dilated convolution as a plain one between SpaceToBatchND and BatchToSpaceND. It is the dilated
  * one on images padded by the first op's paddings less the second's crops. A 1-D convolution has an axis of size 1
@@ -12,9 +36,11 @@ final class FuseDilatedConv extends Rule {
     private final Pattern<Value> x = any();
     private final Pattern<Tensor> block = constant();
     private final Pattern<Value> paddings = any();
-    private final OpPattern scatter = op(TfArray.SPACE_TO_BATCH_ND, x, block, paddings).shared();
+    private final OpPattern scatter =
+            op(TfArray.SPACE_TO_BATCH_ND, x, block, paddings).shared();
     private final OpPattern expand = op(RESHAPES, scatter).shared();
-    private final OpPattern conv = op(List.of(TfNn.CONV_2D, TfNn.DEPTHWISE_CONV_2D_NATIVE, TfNn.CONV_3D), either(scatter, expand));
+    private final OpPattern conv =
+            op(List.of(TfNn.CONV_2D, TfNn.DEPTHWISE_CONV_2D_NATIVE, TfNn.CONV_3D), either(scatter, expand));
     private final OpPattern squeeze = op(RESHAPES, conv);
     private final Pattern<Value> convolved = either(conv, squeeze);
     private final Pattern<Value> bias = any();
@@ -38,8 +64,14 @@ final class FuseDilatedConv extends Rule {
         if (added != NO_AXIS) y = Moves.squeeze(m, y, added);
         if (!m.has(add)) return m.replaceWith(y);
         Shape shape = m.get(bias).shape();
-        boolean lastAxis = !window.channelsFirst() && !TfWindows.isChannelsFirst(m.get(add).get(TfWindows.DATA_FORMAT));
-        m.require(lastAxis && m.get(block).size() < y.rank() - 1 && shape.broadcastsTo(Shape.ofRank(y.rank()).withDim(-1, y.shape().dim(-1))), "the bias is not per channel");
+        boolean lastAxis =
+                !window.channelsFirst() && !TfWindows.isChannelsFirst(m.get(add).get(TfWindows.DATA_FORMAT));
+        m.require(
+                lastAxis
+                        && m.get(block).size() < y.rank() - 1
+                        && shape.broadcastsTo(
+                                Shape.ofRank(y.rank()).withDim(-1, y.shape().dim(-1))),
+                "the bias is not per channel");
         return m.replaceWith(m.call(TfMath.ADD_V2, y, m.get(bias)));
     }
 
@@ -48,7 +80,8 @@ final class FuseDilatedConv extends Rule {
             int axis = window.imageAxis(i);
             Operation before = m.get(expand);
             Operation after = m.get(squeeze);
-            if (differInAxis(before, before.result(), before.operand(0), axis) && differInAxis(after, after.operand(0), after.result(), axis)) return axis;
+            if (differInAxis(before, before.result(), before.operand(0), axis)
+                    && differInAxis(after, after.operand(0), after.result(), axis)) return axis;
         }
         throw new InvalidOpException("the reshapes do more than add and remove an axis");
     }
@@ -74,7 +107,9 @@ final class FuseDilatedConv extends Rule {
             }
         }
         int channels = window.channelAxis();
-        m.require(dilations.get(channels) == 1 && pads.get(2 * channels) == 0 && pads.get(2 * channels + 1) == 0, "the channels are moved");
+        m.require(
+                dilations.get(channels) == 1 && pads.get(2 * channels) == 0 && pads.get(2 * channels + 1) == 0,
+                "the channels are moved");
         for (int i = 0; i < window.axes().size(); i++) {
             Window.Axis own = window.axis(i);
             m.require(own.stride() == 1 && own.size() != Shape.UNKNOWN, "the convolution has strides");

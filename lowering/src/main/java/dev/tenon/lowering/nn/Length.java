@@ -1,5 +1,16 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.kernels.ArrayAttrs;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.ArrayList;
+import java.util.List;
+
 /** A size that may be known only at run time: a number times some dimensions of tensors. */
 record Length(long factor, List<Dimension> unknowns) {
     static final Length ONE = of(1);

@@ -1,5 +1,21 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.ElementType;
+import dev.tenon.ir.Input;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Value;
+import dev.tenon.kernels.ArrayAttrs;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
 /** Emits the tf ops that rearrange a tensor, and nothing where it would stay as it is. */
 final class Moves {
     private Moves() {}
@@ -22,10 +38,12 @@ final class Moves {
         int costliest = 0;
         for (int i = 0; i < known.length; i++) {
             known[i] = lengths.get(i).isKnown() ? lengths.get(i).factor() : Shape.UNKNOWN;
-            if (lengths.get(i).unknowns().size() >= lengths.get(costliest).unknowns().size()) costliest = i;
+            if (lengths.get(i).unknowns().size()
+                    >= lengths.get(costliest).unknowns().size()) costliest = i;
         }
         Shape shape = Shape.of(known);
-        if (shape.unknownDims() <= 1) return shape.equals(x.shape()) ? x : b.call(TfArray.RESHAPE, x, Tensor.ints(known));
+        if (shape.unknownDims() <= 1)
+            return shape.equals(x.shape()) ? x : b.call(TfArray.RESHAPE, x, Tensor.ints(known));
         stated.set(costliest, Length.of(-1));
         return b.call(TfArray.RESHAPE, x, Length.vector(b, stated));
     }
@@ -35,7 +53,9 @@ final class Moves {
     }
 
     static Value squeeze(Builder b, Value x, long axis) {
-        return b.op(TfArray.SQUEEZE, x).set(ArrayAttrs.SQUEEZE_DIMS, List.of(axis)).value();
+        return b.op(TfArray.SQUEEZE, x)
+                .set(ArrayAttrs.SQUEEZE_DIMS, List.of(axis))
+                .value();
     }
 
     static Value concat(Builder b, List<Value> parts, int axis) {
@@ -83,6 +103,8 @@ final class Moves {
     }
 
     static Value cast(Builder b, Value x, ElementType element) {
-        return x.element().equals(element) ? x : b.op(TfMath.CAST, x).element(element).value();
+        return x.element().equals(element)
+                ? x
+                : b.op(TfMath.CAST, x).element(element).value();
     }
 }

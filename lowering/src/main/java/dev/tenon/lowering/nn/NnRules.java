@@ -3,14 +3,23 @@ package dev.tenon.lowering.nn;
 import static dev.tenon.lowering.emit.Row.expand;
 import static dev.tenon.lowering.emit.Row.lower;
 
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.kernels.Normalization;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfNn;
+import java.util.List;
+
 /** The rules for convolutions, pooling, matrix products, images and signals. */
 public final class NnRules {
     private static final Rule MAX_POOL_V2 = expand(TfNn.MAX_POOL_V2, Pools::windowAsAttributes);
     private static final List<OpDef> CONVOLUTIONS = List.of(TfNn.CONV_2D, TfNn.DEPTHWISE_CONV_2D_NATIVE);
     private static final List<OpDef> TRANSPOSED = List.of(TfNn.CONV_2D_BACKPROP_INPUT, TfNn.CONV_3D_BACKPROP_INPUT_V2);
     private static final List<OpDef> POOLS = List.of(TfNn.MAX_POOL, TfNn.AVG_POOL, TfNn.MAX_POOL_3D, TfNn.AVG_POOL_3D);
-    private static final List<OpDef> BATCH_NORMS = List.of(TfNn.FUSED_BATCH_NORM, TfNn.FUSED_BATCH_NORM_V2, TfNn.FUSED_BATCH_NORM_V3);
-    private static final List<OpDef> PRODUCTS = List.of(TfNn.MAT_MUL, TfNn.BATCH_MAT_MUL, TfNn.BATCH_MAT_MUL_V2, TfNn.BATCH_MAT_MUL_V3);
+    private static final List<OpDef> BATCH_NORMS =
+            List.of(TfNn.FUSED_BATCH_NORM, TfNn.FUSED_BATCH_NORM_V2, TfNn.FUSED_BATCH_NORM_V3);
+    private static final List<OpDef> PRODUCTS =
+            List.of(TfNn.MAT_MUL, TfNn.BATCH_MAT_MUL, TfNn.BATCH_MAT_MUL_V2, TfNn.BATCH_MAT_MUL_V3);
 
     /** Rewrites within tf that run before any lowering. */
     public static final List<Rule> PREPARE = List.of(MAX_POOL_V2, new FuseDilatedConv());
@@ -33,7 +42,10 @@ public final class NnRules {
                     .copy(Normalization.BIAS, Normalization.ALPHA, Normalization.BETA),
             Rule.of("lower-resize-bilinear", TfNn.RESIZE_BILINEAR, Resizes::bilinear),
             Rule.of("lower-resize-nearest", TfNn.RESIZE_NEAREST_NEIGHBOR, Resizes::nearest),
-            Rule.of("expand-resize", List.of(TfNn.RESIZE_NEAREST_NEIGHBOR, TfNn.RESIZE_BICUBIC, TfNn.RESIZE_AREA), Resizes::byTaps));
+            Rule.of(
+                    "expand-resize",
+                    List.of(TfNn.RESIZE_NEAREST_NEIGHBOR, TfNn.RESIZE_BICUBIC, TfNn.RESIZE_AREA),
+                    Resizes::byTaps));
 
     private NnRules() {}
 }

@@ -1,5 +1,19 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Folding;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Input;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** One element of an integer tensor, as a known amount plus an element that is known only at run time, if any. */
 record Offset(@Nullable Value source, int index, long amount) {
     /** Padding arithmetic is a handful of ops on a handful of elements; anything larger is left unknown. */
@@ -35,7 +49,9 @@ record Offset(@Nullable Value source, int index, long amount) {
             for (int side = 0; side < 2; side++) {
                 long[] added = op.operand(side).constantInts();
                 Value other = op.operand(1 - side);
-                if (added != null && other.shape().equals(source.shape()) && (added.length == 1 || added.length == other.shape().size())) {
+                if (added != null
+                        && other.shape().equals(source.shape())
+                        && (added.length == 1 || added.length == other.shape().size())) {
                     return new Offset(other, index, amount + added[index % added.length]);
                 }
             }
@@ -56,7 +72,10 @@ record Offset(@Nullable Value source, int index, long amount) {
             Tensor constant = operand.constant();
             if (i < moved && isSmall(operand)) {
                 long first = (i + 1L) * MOST_ELEMENTS;
-                operands.add(Tensor.ofLongs(operand.dtype(), operand.shape(), LongStream.range(first, first + operand.shape().size()).toArray()));
+                operands.add(Tensor.ofLongs(
+                        operand.dtype(),
+                        operand.shape(),
+                        LongStream.range(first, first + operand.shape().size()).toArray()));
             } else if (i >= moved && constant != null) {
                 operands.add(constant);
             } else {
@@ -66,10 +85,14 @@ record Offset(@Nullable Value source, int index, long amount) {
         Inference numbered = Inference.of(op.def(), op.attributes(), operands, Operation.typesOf(op.results()));
         if (!op.def().semantics().canEvaluate(numbered)) return null;
         int number = (int) Folding.evaluate(numbered).get(result.index()).longs()[index];
-        return number < MOST_ELEMENTS ? null : new Offset(op.operand(number / MOST_ELEMENTS - 1), number % MOST_ELEMENTS, amount);
+        return number < MOST_ELEMENTS
+                ? null
+                : new Offset(op.operand(number / MOST_ELEMENTS - 1), number % MOST_ELEMENTS, amount);
     }
 
     private static boolean isSmall(Value x) {
-        return (x.element() == DType.I32 || x.element() == DType.I64) && x.shape().isStatic() && x.shape().size() <= MOST_ELEMENTS;
+        return (x.element() == DType.I32 || x.element() == DType.I64)
+                && x.shape().isStatic()
+                && x.shape().size() <= MOST_ELEMENTS;
     }
 }

@@ -1,5 +1,20 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.kernels.Padding;
+import dev.tenon.kernels.Pooling;
+import dev.tenon.kernels.Window;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.lite.ops.TflOp;
+import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfWindows;
+import java.util.Arrays;
+import java.util.List;
+
 /** Lowers pooling. */
 final class Pools {
     private Pools() {}
@@ -7,13 +22,25 @@ final class Pools {
     static Outcome windowAsAttributes(Match m) {
         return m.replaceWith(m.op(TfNn.MAX_POOL, m.operand(0))
                 .attributes(m.root().attributes())
-                .set(TfWindows.KSIZE, Arrays.stream(m.requireConstant(m.operand(1), "the window").longs()).boxed().toList())
-                .set(TfWindows.STRIDES, Arrays.stream(m.requireConstant(m.operand(2), "the strides").longs()).boxed().toList()));
+                .set(
+                        TfWindows.KSIZE,
+                        Arrays.stream(m.requireConstant(m.operand(1), "the window")
+                                        .longs())
+                                .boxed()
+                                .toList())
+                .set(
+                        TfWindows.STRIDES,
+                        Arrays.stream(m.requireConstant(m.operand(2), "the strides")
+                                        .longs())
+                                .boxed()
+                                .toList()));
     }
 
     static Outcome lower(Match m) {
         Window window = Windows.of(m.root());
-        TflOp pool = ((Pooling) m.root().def().semantics()).kind() == Pooling.Kind.MAX ? TflNn.MAX_POOL_2D : TflNn.AVERAGE_POOL_2D;
+        TflOp pool = ((Pooling) m.root().def().semantics()).kind() == Pooling.Kind.MAX
+                ? TflNn.MAX_POOL_2D
+                : TflNn.AVERAGE_POOL_2D;
         Value x = Windows.toChannelsLast(m, window, m.operand(0));
         if (x.dtype().isInteger() && x.dtype().bytes() <= 2) x = Moves.cast(m, x, DType.F32);
         Padding padding = Windows.builtinPadding(window, x.shape());
@@ -23,14 +50,20 @@ final class Pools {
             padding = Padding.VALID;
         }
         Window builtin = window.with(padding);
-        Value y = window.rank() == 4 ? planar(m, pool, x, builtin.axis(0), builtin.axis(1)) : volumetric(m, pool, x, builtin);
-        return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.cast(m, y, m.result().element())));
+        Value y = window.rank() == 4
+                ? planar(m, pool, x, builtin.axis(0), builtin.axis(1))
+                : volumetric(m, pool, x, builtin);
+        return m.replaceWith(
+                Windows.fromChannelsLast(m, window, Moves.cast(m, y, m.result().element())));
     }
 
     private static Value planar(Match m, TflOp pool, Value x, Window.Axis rows, Window.Axis columns) {
         if (isIdle(rows) && isIdle(columns)) return x;
-        Draft draft = m.op(pool, x).set(TflNn.FILTER_H, Math.toIntExact(rows.size())).set(TflNn.FILTER_W, Math.toIntExact(columns.size()));
-        return Windows.sliding(draft, new Window(List.of(rows, columns), false), rows.padding()).value();
+        Draft draft = m.op(pool, x)
+                .set(TflNn.FILTER_H, Math.toIntExact(rows.size()))
+                .set(TflNn.FILTER_W, Math.toIntExact(columns.size()));
+        return Windows.sliding(draft, new Window(List.of(rows, columns), false), rows.padding())
+                .value();
     }
 
     /** A box is pooled plane by plane, and then through the planes. */

@@ -1,5 +1,15 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.kernels.MatrixProduct;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfNn;
+
 /** Lowers matrix products. */
 final class Products {
     private Products() {}
@@ -23,7 +33,10 @@ final class Products {
     /** Weights go into a fully-connected op, which takes a bias and an activation, and is what gets quantized. */
     static Value multiply(Builder m, Value a, boolean flipA, Value b, boolean flipB) {
         if (flipA || !isWeightMatrix(b) || b.rank() > Math.max(a.rank(), 2)) {
-            return m.op(TflNn.BATCH_MATMUL, a, b).set(TflNn.ADJ_X, flipA).set(TflNn.ADJ_Y, flipB).value();
+            return m.op(TflNn.BATCH_MATMUL, a, b)
+                    .set(TflNn.ADJ_X, flipA)
+                    .set(TflNn.ADJ_Y, flipB)
+                    .value();
         }
         Value matrix = Moves.reshape(m, b, Length.of(b, -2), Length.of(b, -1));
         Value weights = flipB ? matrix : Moves.transpose(m, matrix, 1, 0);
@@ -33,6 +46,8 @@ final class Products {
     }
 
     private static boolean isWeightMatrix(Value b) {
-        return b.constant() != null && b.shape().size() > 0 && b.shape().slice(0, b.rank() - 2).size() == 1;
+        return b.constant() != null
+                && b.shape().size() > 0
+                && b.shape().slice(0, b.rank() - 2).size() == 1;
     }
 }

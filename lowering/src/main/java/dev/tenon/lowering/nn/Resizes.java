@@ -1,5 +1,21 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.kernels.Resize;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.lite.ops.TflOp;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.Arrays;
+import java.util.List;
+
 /** Lowers the resizing of images. */
 final class Resizes {
     private Resizes() {}

@@ -1,5 +1,22 @@
 package dev.tenon.lowering.nn;
 
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.kernels.Padding;
+import dev.tenon.kernels.Window;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** Fits TensorFlow's sliding windows to TensorFlow Lite's, which want channels last and know no explicit padding. */
 final class Windows {
     private Windows() {}
@@ -43,7 +60,8 @@ final class Windows {
             if (own.size() == Shape.UNKNOWN) return false;
             for (long length : own.telling(images.dim(i + 1))) {
                 if (length + changed.padBefore(length) + changed.padAfter(length) < own.extent()) return false;
-                if (own.padBefore(length) != changed.padBefore(length) || own.steps(length) != changed.steps(length)) return false;
+                if (own.padBefore(length) != changed.padBefore(length) || own.steps(length) != changed.steps(length))
+                    return false;
             }
         }
         return true;
@@ -59,7 +77,8 @@ final class Windows {
             amounts[2 * i + 2] = axis.padBefore(lengths[0]);
             amounts[2 * i + 3] = axis.padAfter(lengths[0]);
             for (long length : lengths) {
-                if (axis.padBefore(length) != amounts[2 * i + 2] || axis.padAfter(length) != amounts[2 * i + 3]) return null;
+                if (axis.padBefore(length) != amounts[2 * i + 2] || axis.padAfter(length) != amounts[2 * i + 3])
+                    return null;
             }
         }
         return amounts;
@@ -81,8 +100,11 @@ final class Windows {
         Value lengths = m.op(TfArray.SHAPE, x).element(DType.I32).value();
         Value missing = m.call(TfMath.FLOOR_MOD, m.call(TfMath.NEG, lengths), Tensor.ints(strides));
         Value total = m.call(TfMath.MAXIMUM, m.call(TfMath.ADD_V2, missing, Tensor.ints(overhangs)), Tensor.ints(0));
-        Value doubled = m.call(TfMath.ADD_V2, m.call(TfArray.RESHAPE, total, Tensor.ints(window.rank(), 1)), Tensor.ints(0, 1));
-        Shape kept = Shape.ofRank(window.rank()).withDim(0, x.shape().dim(0)).withDim(-1, x.shape().dim(-1));
+        Value doubled =
+                m.call(TfMath.ADD_V2, m.call(TfArray.RESHAPE, total, Tensor.ints(window.rank(), 1)), Tensor.ints(0, 1));
+        Shape kept = Shape.ofRank(window.rank())
+                .withDim(0, x.shape().dim(0))
+                .withDim(-1, x.shape().dim(-1));
         Value padded = Moves.pad(m, x, m.call(TfMath.FLOOR_DIV, doubled, Tensor.ints(2)), filler);
         padded.setType(padded.tensorType().with(kept));
         return padded;
@@ -92,8 +114,13 @@ final class Windows {
     static Draft sliding(Draft draft, Window window, Padding padding) {
         int skipped = TflNn.STRIDES.size() - window.axes().size();
         for (int i = 0; i < window.axes().size(); i++) {
-            draft.set(TflNn.STRIDES.get(skipped + i), Math.toIntExact(window.axis(i).stride()));
-            if (window.isDilated()) draft.set(TflNn.DILATIONS.get(skipped + i), Math.toIntExact(window.axis(i).dilation()));
+            draft.set(
+                    TflNn.STRIDES.get(skipped + i),
+                    Math.toIntExact(window.axis(i).stride()));
+            if (window.isDilated())
+                draft.set(
+                        TflNn.DILATIONS.get(skipped + i),
+                        Math.toIntExact(window.axis(i).dilation()));
         }
         return draft.set(TflNn.PADDING, padding);
     }
