@@ -1,0 +1,58 @@
+package dev.tenon.tensorflow.io;
+
+import java.nio.ByteBuffer;
+
+/** Reads varints, little-endian numbers and runs of bytes from part of a buffer, and never past that part's end. */
+final class Cursor {
+    private final ByteBuffer buffer;
+    private final int end;
+    private int position;
+
+    Cursor(ByteBuffer buffer, int start, int end) {
+        this.buffer = buffer;
+        this.position = start;
+        this.end = end;
+    }
+
+    boolean hasMore() {
+        return position < end;
+    }
+
+    int position() {
+        return position;
+    }
+
+    long varint() {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            if (position == end) throw new MalformedException("it ends in the middle of a number");
+            byte next = buffer.get(position++);
+            value |= (next & 0x7FL) << shift;
+            if (next >= 0) return value;
+        }
+        throw new MalformedException("a number is longer than ten bytes");
+    }
+
+    long fixed32() {
+        return Integer.toUnsignedLong(buffer.getInt(skip(Integer.BYTES)));
+    }
+
+    long fixed64() {
+        return buffer.getLong(skip(Long.BYTES));
+    }
+
+    Message take(long length) {
+        return new Message(buffer, skip(length), position);
+    }
+
+    /** Steps over bytes, and returns where they start. */
+    int skip(long length) {
+        if (length < 0 || length > end - position) {
+            throw new MalformedException(
+                    "a field of " + Long.toUnsignedString(length) + " bytes has only " + (end - position) + " left");
+        }
+        int start = position;
+        position += (int) length;
+        return start;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tenon.tensorflow.io;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Which part of a model to import. Whatever is empty takes its default.
+ *
+ * @param signatures by default {@code serving_default}, or the only one
+ * @param tags which graph of a SavedModel; by default the one tagged {@code serve}, or the only one
+ * @param inputs tensors to feed: inputs whose shape is to be narrowed, or places at which to cut the graph
+ * @param outputs tensors to fetch, in place of the signature's or the graph's likely ones
+ */
+public record ImportOptions(List<String> signatures, Set<String> tags, List<InputTensor> inputs, List<String> outputs) {
+    public static final ImportOptions DEFAULTS = new ImportOptions(List.of(), Set.of(), List.of(), List.of());
+
+    public ImportOptions {
+        signatures = List.copyOf(signatures);
+        tags = Set.copyOf(tags);
+        inputs = List.copyOf(inputs);
+        outputs = List.copyOf(outputs);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tenon.tensorflow.io;
+
+import static org.tensorflow.proto.OpDef.ATTR_FIELD_NUMBER;
+import static org.tensorflow.proto.OpDef.INPUT_ARG_FIELD_NUMBER;
+import static org.tensorflow.proto.OpDef.IS_STATEFUL_FIELD_NUMBER;
+import static org.tensorflow.proto.OpDef.NAME_FIELD_NUMBER;
+import static org.tensorflow.proto.OpDef.OUTPUT_ARG_FIELD_NUMBER;
+
+import dev.tenon.ir.Attribute;
+import dev.tenon.ir.ElementType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.proto.OpDef.ArgDef;
+import org.tensorflow.proto.OpDef.AttrDef;
+
+/** What TensorFlow declares of an op or a function: its inputs, its outputs and its attributes' defaults. */
+final class OpSignature {
+    /** Bounds the memory that one attribute can ask for. */
+    private static final int MAX_TENSORS = 1 << 20;
+
+    /** One input or output, which may be several tensors. The attributes that it does not use are empty. */
+    record Argument(
+            String name, long type, String typeAttr, String countAttr, String typeListAttr, boolean isReference) {
+        private static Argument of(Message proto) {
+            return new Argument(
+                    proto.string(ArgDef.NAME_FIELD_NUMBER),
+                    proto.number(ArgDef.TYPE_FIELD_NUMBER),
+                    proto.string(ArgDef.TYPE_ATTR_FIELD_NUMBER),
+                    proto.string(ArgDef.NUMBER_ATTR_FIELD_NUMBER),
+                    proto.string(ArgDef.TYPE_LIST_ATTR_FIELD_NUMBER),
+                    proto.flag(ArgDef.IS_REF_FIELD_NUMBER));
+        }
+
+        /** Adds the element type of each tensor. */
+        void expand(Map<String, Attribute> attributes, List<ElementType> into) {
+            if (!typeListAttr.isEmpty()) {
+                if (!(attributes.get(typeListAttr) instanceof Attribute.Array list)) throw missing(typeListAttr);
+                for (Attribute each : list.items()) into.add(element(typeListAttr, each));
+                return;
+            }
+            ElementType element = typeAttr.isEmpty() ? DataTypes.of(type) : element(typeAttr, attributes.get(typeAttr));
+            for (int i = count(attributes); i > 0; i--) into.add(element);
+        }
+
+        private int count(Map<String, Attribute> attributes) {
+            if (countAttr.isEmpty()) return 1;
+            if (!(attributes.get(countAttr) instanceof Attribute.Int count)) throw missing(countAttr);
+            if (count.value() < 0 || count.value() > MAX_TENSORS) {
+                throw new MalformedException(
+                        "attribute " + countAttr + " is " + count.value() + ", not from 0 to " + MAX_TENSORS);
+            }
+            return (int) count.value();
+        }
+
+        private static ElementType element(String name, @Nullable Attribute attribute) {
+            if (attribute instanceof Attribute.OfType of && of.type() instanceof ElementType element) return element;
+            throw missing(name);
+        }
+
+        private static MalformedException missing(String attribute) {
+            return new MalformedException("attribute " + attribute + " is missing, or of the wrong kind");
+        }
+    }
+
+    private final String name;
+    private final boolean stateful;
+    private final List<Argument> inputs = new ArrayList<>();
+    private final List<Argument> outputs = new ArrayList<>();
+    private final Map<String, Attribute> defaults = new HashMap<>();
+    private final Set<String> givenByTypes = new HashSet<>();
+
+    OpSignature(Message proto) {
+        name = nameOf(proto);
+        for (Message each : proto.messages(INPUT_ARG_FIELD_NUMBER)) inputs.add(add(Argument.of(each)));
+        for (Message each : proto.messages(OUTPUT_ARG_FIELD_NUMBER)) outputs.add(add(Argument.of(each)));
+        for (Message attr : proto.messages(ATTR_FIELD_NUMBER)) {
+            Message value = attr.find(AttrDef.DEFAULT_VALUE_FIELD_NUMBER);
+            if (value != null) defaults.put(attr.string(AttrDef.NAME_FIELD_NUMBER), AttrProtos.read(value));
+        }
+        // TensorFlow does not flag ops such as Assign, which write through a reference.
+        boolean takesReference = false;
+        for (Argument input : inputs) takesReference |= input.isReference;
+        stateful = takesReference || proto.flag(IS_STATEFUL_FIELD_NUMBER);
+    }
+
+    static String nameOf(Message proto) {
+        return proto.string(NAME_FIELD_NUMBER);
+    }
+
+    private Argument add(Argument argument) {
+        Collections.addAll(givenByTypes, argument.typeAttr, argument.countAttr, argument.typeListAttr);
+        return argument;
+    }
+
+    String name() {
+        return name;
+    }
+
+    boolean isStateful() {
+        return stateful;
+    }
+
+    List<Argument> inputs() {
+        return inputs;
+    }
+
+    List<Argument> outputs() {
+        return outputs;
+    }
+
+    Map<String, Attribute> defaults() {
+        return defaults;
+    }
+
+    /** Whether the types of an op's operands and results say all that this attribute does. */
+    boolean isGivenByTypes(String attribute) {
+        return givenByTypes.contains(attribute);
+    }
+
+    static List<ElementType> types(List<Argument> arguments, Map<String, Attribute> attributes) {
+        List<ElementType> types = new ArrayList<>(arguments.size());
+        for (Argument argument : arguments) argument.expand(attributes, types);
+        return types;
+    }
+
+    /** The position among all results of one tensor of a named output, or -1 if there is no such tensor. */
+    int resultIndex(String output, int index, Map<String, Attribute> attributes) {
+        if (outputs.size() == 1) return outputs.getFirst().name.equals(output) ? index : -1;
+        List<ElementType> earlier = new ArrayList<>();
+        for (Argument argument : outputs) {
+            int first = earlier.size();
+            argument.expand(attributes, earlier);
+            if (argument.name.equals(output)) return index < earlier.size() - first ? first + index : -1;
+        }
+        return -1;
+    }
+}

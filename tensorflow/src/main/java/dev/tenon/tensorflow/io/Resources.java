@@ -1,0 +1,34 @@
+package dev.tenon.tensorflow.io;
+
+import dev.tenon.ir.Attribute;
+import java.util.List;
+
+/** Tells which nodes stand for the same variable, table or queue. */
+final class Resources {
+    static final String SHARED_NAME = "shared_name";
+
+    /** TensorFlow's shared name for a resource that is shared with nothing. */
+    private static final String ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+    private Resources() {}
+
+    static boolean isCreatedBy(Node node) {
+        return node.attributes().containsKey(SHARED_NAME);
+    }
+
+    /** The resource's name, which is not unique across containers. */
+    static String name(Node node) {
+        String shared = node.string(SHARED_NAME);
+        return shared.isEmpty() || shared.equals(ANONYMOUS) ? node.name() : shared;
+    }
+
+    /** Equal for two nodes exactly if they stand for the same resource. */
+    static List<String> identity(Node node) {
+        String shared = node.string(SHARED_NAME);
+        boolean byNodeName = node.isVariable()
+                || (node.attributes().get("use_node_name_sharing") instanceof Attribute.Bool flag && flag.value());
+        boolean isShared = shared.isEmpty() ? byNodeName : !shared.equals(ANONYMOUS);
+        String kind = node.is("Variable") ? "VariableV2" : node.op();
+        return List.of(kind, node.string("container"), name(node), isShared ? "" : node.function() + "/" + node.name());
+    }
+}
