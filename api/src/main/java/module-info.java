@@ -3,9 +3,11 @@ import org.jspecify.annotations.NullMarked;
 /** The pipelines and Tenon's public face. */
 @NullMarked
 module dev.tenon.api {
-    requires transitive dev.tenon.ir;
+    requires dev.tenon.ir;
     requires dev.tenon.lite;
     requires dev.tenon.lowering;
     requires dev.tenon.tensorflow;
     requires static transitive org.jspecify;
+
+    exports dev.tenon;
 }

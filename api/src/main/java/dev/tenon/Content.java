@@ -1,0 +1,26 @@
+package dev.tenon;
+
+import dev.tenon.lite.file.TfliteWriter;
+import java.io.IOException;
+import java.nio.channels.WritableByteChannel;
+
+/** The bytes of an output file, which need not all be in memory. */
+interface Content {
+    long size();
+
+    void writeTo(WritableByteChannel channel) throws IOException;
+
+    static Content of(TfliteWriter writer) {
+        return new Content() {
+            @Override
+            public long size() {
+                return writer.size();
+            }
+
+            @Override
+            public void writeTo(WritableByteChannel channel) throws IOException {
+                writer.writeTo(channel);
+            }
+        };
+    }
+}

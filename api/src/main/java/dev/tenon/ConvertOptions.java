@@ -1,0 +1,156 @@
+package dev.tenon;
+
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lowering.TfToTflite;
+import dev.tenon.tensorflow.io.ImportOptions;
+import dev.tenon.tensorflow.io.InputTensor;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * How to convert a model. Each {@code with} method returns a changed copy.
+ *
+ * {@snippet :
+ * ConvertOptions options = ConvertOptions.defaults().withInput("image", 1, 224, 224, 3).withOutput("logits");
+ * }
+ */
+public final class ConvertOptions {
+    private static final ConvertOptions DEFAULTS = new ConvertOptions(new Settings());
+
+    /** Changed only before the options that hold it exist, so the final field publishes it safely. */
+    private static final class Settings {
+        final Set<String> signatures = new LinkedHashSet<>();
+        final Set<String> tags = new LinkedHashSet<>();
+        final Map<String, InputTensor> inputs = new LinkedHashMap<>();
+        final Set<String> outputs = new LinkedHashSet<>();
+        final Set<String> disabledRules = new LinkedHashSet<>();
+        OutputFormat format = OutputFormat.TFLITE;
+
+        Settings copy() {
+            Settings copy = new Settings();
+            copy.signatures.addAll(signatures);
+            copy.tags.addAll(tags);
+            copy.inputs.putAll(inputs);
+            copy.outputs.addAll(outputs);
+            copy.disabledRules.addAll(disabledRules);
+            copy.format = format;
+            return copy;
+        }
+    }
+
+    private final Settings settings;
+
+    private ConvertOptions(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns the options that convert a SavedModel's default signature, or a graph's likely outputs, to .tflite. */
+    public static ConvertOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** Adds a signature to convert. Without any, it is {@code serving_default}, or the model's only one. */
+    public ConvertOptions withSignature(String key) {
+        Settings next = settings.copy();
+        next.signatures.add(Objects.requireNonNull(key));
+        return new ConvertOptions(next);
+    }
+
+    /** Chooses a SavedModel's graph by its tags. Without any, it is the one tagged {@code serve}, or the only one. */
+    public ConvertOptions withTags(String... tags) {
+        Settings next = settings.copy();
+        next.tags.clear();
+        next.tags.addAll(List.of(tags));
+        return new ConvertOptions(next);
+    }
+
+    /**
+     * Adds an input and keeps its shape. The name is that of a signature's input, or of a graph's tensor ({@code node}
+     * or {@code node:1}), where the graph is then cut.
+     *
+     * @throws TenonException with the code {@code invalid-option} if the input was added before
+     */
+    public ConvertOptions withInput(String name) {
+        return withInput(new InputTensor(name, null));
+    }
+
+    /**
+     * Adds an input as {@link #withInput(String)} does, and gives it a shape. A size of -1 stays unknown, and an empty
+     * array is a scalar's shape.
+     *
+     * @throws TenonException with the code {@code invalid-option} if the input was added before, or a size is below -1
+     */
+    public ConvertOptions withInput(String name, long... shape) {
+        for (long size : shape) {
+            if (size < Shape.UNKNOWN) {
+                throw invalid("input " + Texts.quote(name) + " has a size of " + size, "use -1 for an unknown size");
+            }
+        }
+        return withInput(new InputTensor(name, Shape.of(shape)));
+    }
+
+    private ConvertOptions withInput(InputTensor input) {
+        String name = Objects.requireNonNull(input.name());
+        Settings next = settings.copy();
+        if (next.inputs.put(name, input) != null) {
+            throw invalid("input " + Texts.quote(name) + " is given twice", "name each input once");
+        }
+        return new ConvertOptions(next);
+    }
+
+    /** Adds an output: one of a signature's, or a graph's tensor ({@code node} or {@code node:1}). */
+    public ConvertOptions withOutput(String name) {
+        Settings next = settings.copy();
+        next.outputs.add(Objects.requireNonNull(name));
+        return new ConvertOptions(next);
+    }
+
+    /** Chooses what is written. The default is {@link OutputFormat#TFLITE}. */
+    public ConvertOptions withFormat(OutputFormat format) {
+        Settings next = settings.copy();
+        next.format = Objects.requireNonNull(format);
+        return new ConvertOptions(next);
+    }
+
+    /**
+     * Switches a rewrite rule off, to find or to avoid a faulty one. Rules and their names may change between versions.
+     *
+     * @throws TenonException with the code {@code invalid-option} if there is no such rule
+     */
+    public ConvertOptions withDisabledRule(String name) {
+        List<String> rules = TfToTflite.rules().stream().map(Rule::name).toList();
+        if (!rules.contains(name)) {
+            String nearest = Texts.quoteSome(Spelling.nearest(name, rules));
+            throw invalid("there is no rule named " + Texts.quote(name), "the nearest names are " + nearest);
+        }
+        Settings next = settings.copy();
+        next.disabledRules.add(name);
+        return new ConvertOptions(next);
+    }
+
+    ImportOptions importOptions() {
+        return new ImportOptions(
+                List.copyOf(settings.signatures),
+                settings.tags,
+                List.copyOf(settings.inputs.values()),
+                List.copyOf(settings.outputs));
+    }
+
+    Set<String> disabledRules() {
+        return Set.copyOf(settings.disabledRules);
+    }
+
+    OutputFormat format() {
+        return settings.format;
+    }
+
+    private static TenonException invalid(String what, String fix) {
+        return new TenonException("invalid-option", what, "", fix);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tenon;
+
+import dev.tenon.ir.Func;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Signature;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.SortedMap;
+
+/** The result of a conversion, ready to be written. */
+public final class ConvertedModel {
+    private final Path source;
+    private final Content content;
+    private final List<SignatureInfo> signatures;
+    private final SortedMap<String, Integer> operatorCounts;
+    private final List<String> warnings;
+    private final SequencedMap<String, Duration> timings = new LinkedHashMap<>();
+
+    ConvertedModel(Path source, IrModule module, OutputFormat format, Duration readTime, PassContext context) {
+        this.source = source;
+        signatures = signaturesOf(module);
+        long start = System.nanoTime();
+        TfliteWriter writer = TfliteWriter.of(module);
+        operatorCounts = writer.operatorCounts();
+        content = switch (format) {
+            case TFLITE -> Content.of(writer);
+            case MLIR -> new MlirContent(module);
+        };
+        context.timed("lay-out", start);
+        warnings = context.warnings().stream().map(Texts::printable).toList();
+        timings.put("read", readTime);
+        for (PassContext.Timing timing : context.timings()) {
+            timings.put(timing.step(), timing.time().plus(timings.getOrDefault(timing.step(), Duration.ZERO)));
+        }
+    }
+
+    /**
+     * Writes the model to a temporary file beside this one, then renames it into place. Whatever goes wrong, an
+     * existing file stays whole.
+     *
+     * @throws TenonException with the code {@code cannot-write} if that fails, or the file is part of the source model
+     */
+    public void write(Path file) {
+        write(OutputFile.at(file, source));
+    }
+
+    void write(OutputFile output) {
+        try {
+            output.write(content);
+        } catch (RuntimeException e) {
+            throw TenonException.of(e);
+        }
+    }
+
+    /**
+     * Writes the model to a stream, and leaves the stream open.
+     *
+     * @throws IOException if the stream fails
+     */
+    public void write(OutputStream stream) throws IOException {
+        try {
+            content.writeTo(Channels.newChannel(stream));
+        } catch (RuntimeException e) {
+            throw TenonException.of(e);
+        }
+    }
+
+    /** Returns the length of the file in bytes. */
+    public long size() {
+        return content.size();
+    }
+
+    /** Returns the ways to call the model. Their inputs and outputs are in the file's order. */
+    public List<SignatureInfo> signatures() {
+        return signatures;
+    }
+
+    /** Returns how many operators of each kind the file has, by names such as {@code conv_2d}. */
+    public SortedMap<String, Integer> operatorCounts() {
+        return Collections.unmodifiableSortedMap(operatorCounts);
+    }
+
+    /** Returns what the user should know of a result that is still right, as sentences that are safe to print. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** Returns how long each step before writing took, in order. The steps may change between versions. */
+    public SequencedMap<String, Duration> timings() {
+        return Collections.unmodifiableSequencedMap(timings);
+    }
+
+    private static List<SignatureInfo> signaturesOf(IrModule module) {
+        List<SignatureInfo> signatures = new ArrayList<>();
+        for (Func function : module.entryPoints()) {
+            if (!Signature.isOn(function)) continue;
+            Signature names = Signature.of(function);
+            signatures.add(new SignatureInfo(
+                    names.key(),
+                    tensors(names.inputs(), function.arguments()),
+                    tensors(names.outputs(), function.results())));
+        }
+        return List.copyOf(signatures);
+    }
+
+    private static List<TensorInfo> tensors(List<String> names, List<Value> values) {
+        List<TensorInfo> tensors = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            tensors.add(new TensorInfo(names.get(i), (TensorType) values.get(i).type()));
+        }
+        return tensors;
+    }
+}

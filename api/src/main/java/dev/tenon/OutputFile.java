@@ -1,0 +1,174 @@
+package dev.tenon;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.tenon.ir.Texts;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** A place that was checked to be fit for output, and is replaced all at once or not at all. */
+final class OutputFile {
+    private static final List<String> SAVED_MODEL_PARTS = List.of(
+            "saved_model.pb", "saved_model.pbtxt", "fingerprint.pb", "keras_metadata.pb", "variables", "assets");
+    private static final List<String> GRAPHS = SAVED_MODEL_PARTS.subList(0, 2);
+    private static final int MOST_LINKS = 40;
+
+    private final Path given;
+
+    private OutputFile(Path given) {
+        this.given = given;
+    }
+
+    /** Refuses a file that cannot be written, or that belongs to the model. */
+    static OutputFile at(Path file, Path model) {
+        OutputFile output = new OutputFile(file);
+        try {
+            output.check(model);
+        } catch (IOException e) {
+            throw output.failure(e);
+        }
+        return output;
+    }
+
+    private void check(Path model) throws IOException {
+        if (Files.isDirectory(given)) {
+            throw refusal("it is a folder", "name a file, such as " + given.resolve("model.tflite"));
+        }
+        if (Files.exists(given)) {
+            if (!Files.isWritable(given)) throw refusal("it is read-only", "name another file, or allow writing to it");
+            if (isDevice()) return;
+            if (isPartOf(model)) throw refusal("it is part of a TensorFlow model", "name another file");
+        }
+        Path folder = Objects.requireNonNull(target().getParent());
+        if (!Files.isDirectory(folder)) {
+            throw refusal("there is no folder " + quoted(folder), "create the folder, or name another file");
+        }
+        if (!Files.isWritable(folder)) {
+            throw refusal("the folder " + quoted(folder) + " is read-only", "name a file in another folder");
+        }
+    }
+
+    void write(Content content) {
+        try {
+            if (isDevice()) {
+                try (FileChannel channel = FileChannel.open(given, WRITE)) {
+                    content.writeTo(channel);
+                }
+            } else {
+                replace(target(), content);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static void replace(Path target, Content content) throws IOException {
+        // Files.createTempFile would hide the result from other users, and seeds a SecureRandom, which is slow.
+        String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
+        try (Temporary temporary = new Temporary(target.resolveSibling(".tenon-" + unique + ".tmp"))) {
+            try (FileChannel channel = FileChannel.open(temporary.path, CREATE_NEW, WRITE)) {
+                copyPermissions(target, temporary.path);
+                content.writeTo(channel);
+            }
+            Files.move(temporary.path, target, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private static void copyPermissions(Path from, Path to) throws IOException {
+        PosixFileAttributeView view = Files.getFileAttributeView(from, PosixFileAttributeView.class);
+        if (view == null || !Files.exists(from)) return;
+        var permissions = view.readAttributes().permissions();
+        if (!permissions.equals(Files.getPosixFilePermissions(to))) Files.setPosixFilePermissions(to, permissions);
+    }
+
+    /** A pipe or the like of /dev/null is written to; renaming a file over it would destroy it. */
+    private boolean isDevice() {
+        return Files.exists(given) && !Files.isRegularFile(given);
+    }
+
+    /** The file behind any links, which need not exist yet. The links themselves stay. */
+    private Path target() throws IOException {
+        Path target = given.toAbsolutePath();
+        for (int links = 0; Files.isSymbolicLink(target); links++) {
+            if (links == MOST_LINKS) throw refusal("it is a link that leads in a circle", "name another file");
+            target = target.resolveSibling(Files.readSymbolicLink(target));
+        }
+        return target;
+    }
+
+    private boolean isPartOf(Path model) throws IOException {
+        return (Files.exists(model) && Files.isSameFile(model, given))
+                || isInSavedModel(given.toAbsolutePath())
+                || isInSavedModel(given.toRealPath());
+    }
+
+    /** Any SavedModel counts, since the path that was loaded may be a folder of several. */
+    private static boolean isInSavedModel(Path file) {
+        for (Path part = file; part != null; part = part.getParent()) {
+            if (!SAVED_MODEL_PARTS.contains(String.valueOf(part.getFileName()))) continue;
+            for (String graph : GRAPHS) if (Files.exists(part.resolveSibling(graph))) return true;
+        }
+        return false;
+    }
+
+    private TenonException failure(IOException e) {
+        String why = switch (e) {
+            case AccessDeniedException _ -> "permission is denied";
+            case FileSystemException system when system.getReason() != null -> system.getReason();
+            default -> Objects.requireNonNullElse(e.getMessage(), "writing was interrupted");
+        };
+        return refusal(why, "check the path, its permissions and the free space on its disk");
+    }
+
+    private TenonException refusal(String why, String fix) {
+        return new TenonException("cannot-write", "cannot write " + quoted(given), why, fix);
+    }
+
+    private static String quoted(Path path) {
+        return Texts.quote(path.toString());
+    }
+
+    /** A file that is deleted when this is closed, or if the JVM is stopped first, as by Ctrl-C. */
+    private static final class Temporary implements AutoCloseable, Runnable {
+        private final Path path;
+        private final Thread hook = new Thread(this);
+
+        Temporary(Path path) {
+            this.path = path;
+            try {
+                Runtime.getRuntime().addShutdownHook(hook);
+            } catch (IllegalStateException _) {
+                // The JVM is stopping already, and the caller may be a hook that it waits for.
+            }
+        }
+
+        @Override
+        public void run() {
+            try {
+                Files.deleteIfExists(path);
+            } catch (IOException _) {
+                // The failure that left the file behind is the one to report.
+            }
+        }
+
+        @Override
+        public void close() {
+            run();
+            try {
+                Runtime.getRuntime().removeShutdownHook(hook);
+            } catch (IllegalStateException _) {
+                // The JVM is stopping, and the hook has nothing left to do.
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.tenon;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** An input or output of a model. */
+public final class TensorInfo {
+    private final String name;
+    private final TensorType type;
+
+    TensorInfo(String name, TensorType type) {
+        this.name = name;
+        this.type = type;
+    }
+
+    /** Returns the name exactly as the model has it. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the type of the elements as TensorFlow spells it in Python, such as {@code float32}. */
+    public String elementType() {
+        if (!(type.element() instanceof DType dtype))
+            return type.element().toString().replace("!tf_type.", "");
+        int bits = dtype.bytes() * Byte.SIZE;
+        return switch (dtype) {
+            case BOOL -> "bool";
+            case I8, I16, I32, I64 -> "int" + bits;
+            case U8, U16, U32, U64 -> "uint" + bits;
+            case F16, F32, F64 -> "float" + bits;
+            case BF16 -> "bfloat16";
+            case C64, C128 -> "complex" + bits;
+            case STRING -> "string";
+        };
+    }
+
+    /** Returns the size of each dimension, with -1 for an unknown one, or nothing if even the rank is unknown. */
+    public Optional<List<Long>> shape() {
+        if (!type.shape().isRanked()) return Optional.empty();
+        return Optional.of(Arrays.stream(type.shape().dims()).boxed().toList());
+    }
+
+    /** Returns a line such as {@code image: float32 ?x224x224x3}, safe to print to a terminal. */
+    @Override
+    public String toString() {
+        String shape = switch (type.shape().rank()) {
+            case -1 -> "of unknown rank";
+            case 0 -> "scalar";
+            default -> type.shape().spelling();
+        };
+        return Texts.printable(name + ": " + elementType() + " " + shape);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tenon.cli;
+
+import dev.tenon.ConvertOptions;
+import dev.tenon.ConvertedModel;
+import dev.tenon.OutputFormat;
+import dev.tenon.SignatureInfo;
+import dev.tenon.Tenon;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code tenon convert}. */
+final class ConvertCommand implements Command {
+    @Override
+    public CommandSpec spec() {
+        CommandSpec spec = Options.command(this, "convert", "Convert a model to a .tflite file.");
+        Options.addModel(spec);
+        spec.addOption(OptionSpec.builder("-o", "--output")
+                .required(true)
+                .type(Path.class)
+                .converters(Options.PATH)
+                .paramLabel("FILE")
+                .description("The file to write. An existing one is replaced only on success.")
+                .build());
+        spec.addOption(Options.repeated(
+                        "--signature",
+                        "KEY",
+                        "A signature to convert. The default is serving_default, or the only one. Repeatable.")
+                .build());
+        Options.addTags(spec);
+        spec.addOption(Options.repeated(
+                        "--input-tensor",
+                        "NAME[=SHAPE]",
+                        "An input: cuts the graph at a tensor, or fixes unknown sizes, as in image=1x224x224x3."
+                                + " A size of ? stays unknown. Repeatable.")
+                .auxiliaryTypes(InputArgument.class)
+                .converters(InputArgument::parse)
+                .build());
+        spec.addOption(
+                Options.repeated("--output-tensor", "NAME", "An output. What no output needs is left out. Repeatable.")
+                        .build());
+        spec.addOption(OptionSpec.builder("--to")
+                .type(OutputFormat.class)
+                .converters(ConvertCommand::format)
+                .paramLabel("FORMAT")
+                .description("tflite, or mlir for the same operators as text. The default is mlir if FILE ends in"
+                        + " .mlir, and otherwise tflite.")
+                .build());
+        spec.addOption(Options.repeated("--disable-rule", "NAME", "Switch a rewrite rule off. Repeatable.")
+                .build());
+        spec.addOption(
+                Options.flag("--timing", "Print how long each step took.").build());
+        return spec;
+    }
+
+    @Override
+    public void run(ParseResult arguments, Terminal terminal) {
+        long start = System.nanoTime();
+        Path output = arguments.matchedOption("--output").getValue();
+        ConvertOptions options = options(arguments, output);
+        ConvertedModel converted = Tenon.load(Options.model(arguments)).convertTo(output, options);
+        Duration time = Duration.ofNanos(System.nanoTime() - start);
+
+        for (String warning : converted.warnings()) terminal.err().println("warning: " + warning);
+        Report report = new Report();
+        for (SignatureInfo signature : converted.signatures()) report.signature(signature);
+        report.operators(converted.operatorCounts());
+        if (arguments.matchedOptionValue("--timing", false)) report.timings(converted.timings(), time);
+        report.line("Wrote " + output + " (" + Units.bytes(converted.size()) + ") in " + Units.time(time));
+        // With -o /dev/stdout, the summary must not run into the model.
+        report.printTo(output.startsWith("/dev") ? terminal.err() : terminal.out());
+    }
+
+    private static ConvertOptions options(ParseResult arguments, Path output) {
+        boolean text = output.toString().toLowerCase(Locale.ROOT).endsWith(".mlir");
+        ConvertOptions options = ConvertOptions.defaults()
+                .withFormat(arguments.matchedOptionValue("--to", text ? OutputFormat.MLIR : OutputFormat.TFLITE))
+                .withTags(Options.tags(arguments));
+        for (String key : Options.<String>all(arguments, "--signature")) options = options.withSignature(key);
+        for (InputArgument input : Options.<InputArgument>all(arguments, "--input-tensor")) {
+            options = input.addTo(options);
+        }
+        for (String name : Options.<String>all(arguments, "--output-tensor")) options = options.withOutput(name);
+        for (String name : Options.<String>all(arguments, "--disable-rule")) options = options.withDisabledRule(name);
+        return options;
+    }
+
+    private static OutputFormat format(String text) {
+        List<String> names = new ArrayList<>();
+        for (OutputFormat format : OutputFormat.values()) {
+            String name = format.name().toLowerCase(Locale.ROOT).replace('_', '-');
+            if (name.equalsIgnoreCase(text.replace('_', '-'))) return format;
+            names.add(name);
+        }
+        throw new TypeConversionException("'" + text + "' is not one of " + String.join(", ", names));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tenon.cli;
+
+import dev.tenon.TenonException;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Turns whatever was thrown into one message and an exit status. */
+final class Failures {
+    static final String TRACE_VARIABLE = "TENON_TRACE";
+
+    private Failures() {}
+
+    static int report(Throwable failure, Terminal terminal) {
+        terminal.err().println(message(failure));
+        if (terminal.traces()) failure.printStackTrace(terminal.err());
+        boolean usage = failure instanceof ParameterException
+                || (failure instanceof TenonException known && known.code().equals("invalid-option"));
+        return usage ? Main.WRONG_USAGE : Main.REFUSED;
+    }
+
+    private static String message(Throwable failure) {
+        return switch (failure) {
+            case TenonException known -> String.valueOf(known.getMessage());
+            case ParameterException usage -> error("invalid-option", lowerFirst(usage), "", advice(usage));
+            case OutOfMemoryError _ ->
+                error(
+                        "out-of-memory",
+                        "Tenon ran out of memory",
+                        "the heap is limited to "
+                                + Units.bytes(Runtime.getRuntime().maxMemory()),
+                        "allow more, as with TENON_JAVA_OPTS=-Xmx8g");
+            case StackOverflowError _ ->
+                error(
+                        "out-of-stack",
+                        "Tenon ran out of stack",
+                        "the model is nested too deeply",
+                        "allow more, as with TENON_JAVA_OPTS=-Xss64m");
+            default ->
+                error(
+                        "internal-error",
+                        "Tenon has a bug",
+                        failure.toString(),
+                        "report it, with what the command prints when " + TRACE_VARIABLE + "=1 is set");
+        };
+    }
+
+    private static String advice(ParameterException usage) {
+        if (usage instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()) {
+            return "did you mean " + String.join(" or ", unmatched.getSuggestions()) + "?";
+        }
+        return "see '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
+    }
+
+    private static String lowerFirst(ParameterException usage) {
+        String sentence = String.valueOf(usage.getMessage());
+        return Character.toLowerCase(sentence.charAt(0)) + sentence.substring(1);
+    }
+
+    private static String error(String code, String what, String why, String fix) {
+        return "error[" + code + "]: " + Terminal.printable(what)
+                + (why.isEmpty() ? "" : "\n  why: " + Terminal.printable(why))
+                + "\n  fix: " + Terminal.printable(fix);
+    }
+}

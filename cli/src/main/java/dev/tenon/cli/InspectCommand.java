@@ -1,0 +1,44 @@
+package dev.tenon.cli;
+
+import dev.tenon.ModelInfo;
+import dev.tenon.SignatureInfo;
+import dev.tenon.Tenon;
+import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParseResult;
+
+/** {@code tenon inspect}. */
+final class InspectCommand implements Command {
+    @Override
+    public CommandSpec spec() {
+        CommandSpec spec = Options.command(this, "inspect", "Show a model's inputs, outputs, ops and size.");
+        Options.addModel(spec);
+        Options.addTags(spec);
+        spec.addOption(
+                Options.flag("--json", "Print JSON, for programs to read.").build());
+        return spec;
+    }
+
+    @Override
+    public void run(ParseResult arguments, Terminal terminal) {
+        ModelInfo model = Tenon.load(Options.model(arguments)).inspect(Options.tags(arguments));
+        if (arguments.matchedOptionValue("--json", false)) terminal.out().println(ModelJson.of(model));
+        else report(model).printTo(terminal.out());
+    }
+
+    private static Report report(ModelInfo model) {
+        Report report = new Report();
+        report.line("Format " + model.format());
+        for (List<String> tags : model.tagSets()) {
+            report.line("Tags " + String.join(",", tags) + (tags.equals(model.tags()) ? "" : " (see it with --tags)"));
+        }
+        for (SignatureInfo signature : model.signatures()) report.signature(signature);
+        if (model.signatures().isEmpty()) {
+            report.line("No signature; the likely inputs and outputs are");
+            report.tensors(model.likelyInputs(), model.likelyOutputs());
+        }
+        report.operators(model.operatorCounts());
+        report.line(Units.bytes(model.weightBytes()) + " of weights");
+        return report;
+    }
+}

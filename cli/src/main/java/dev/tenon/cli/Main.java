@@ -1,0 +1,73 @@
+package dev.tenon.cli;
+
+import dev.tenon.Tenon;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The {@code tenon} command. */
+public final class Main {
+    static final int SUCCESS = 0;
+    static final int REFUSED = 1;
+    static final int WRONG_USAGE = 2;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        configure();
+        boolean traces =
+                !System.getenv().getOrDefault(Failures.TRACE_VARIABLE, "").isEmpty();
+        System.exit(run(new Terminal(System.out, System.err, traces), args));
+    }
+
+    static void configure() {
+        // Picocli would load java.sql and java.time by reflection, for converters that no option here has.
+        System.setProperty("picocli.converters.excludes", ".*");
+    }
+
+    /** Returns the exit status. */
+    static int run(Terminal terminal, String... args) {
+        try {
+            return dispatch(commandLine().parseArgs(args), terminal);
+        } catch (RuntimeException | Error failure) {
+            return Failures.report(failure, terminal);
+        }
+    }
+
+    static CommandLine commandLine() {
+        CommandSpec tenon = CommandSpec.create().name("tenon");
+        tenon.usageMessage()
+                .description("Converts TensorFlow models to .tflite files.")
+                .synopsisSubcommandLabel("COMMAND")
+                .footer("", "Run 'tenon COMMAND --help' for a command's options.");
+        tenon.addOption(OptionSpec.builder("-V", "--version")
+                .versionHelp(true)
+                .description("Print the version.")
+                .build());
+        Options.addHelp(tenon);
+        for (Command command : List.of(new ConvertCommand(), new InspectCommand())) {
+            CommandSpec spec = command.spec();
+            Options.addHelp(spec);
+            tenon.addSubcommand(spec.name(), spec);
+        }
+        return new CommandLine(tenon).setExpandAtFiles(false); // a model's path may begin with @
+    }
+
+    private static int dispatch(ParseResult parsed, Terminal terminal) {
+        ParseResult last = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+        CommandLine command = last.commandSpec().commandLine();
+        if (parsed.isUsageHelpRequested() || last.isUsageHelpRequested()) {
+            terminal.out().print(command.getUsageMessage(CommandLine.Help.Ansi.OFF));
+        } else if (parsed.isVersionHelpRequested()) {
+            terminal.out().println("tenon " + Tenon.version());
+        } else if (command.getCommand() instanceof Command chosen) {
+            chosen.run(last, terminal);
+        } else {
+            terminal.err().print(command.getUsageMessage(CommandLine.Help.Ansi.OFF));
+            return WRONG_USAGE;
+        }
+        return SUCCESS;
+    }
+}
