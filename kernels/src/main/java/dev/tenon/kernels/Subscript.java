@@ -77,7 +77,8 @@ public record Subscript(Kind kind, int position, long size, long begin, long end
         return (mask >> bit & 1) != 0;
     }
 
-    private static Subscript whole(long size) {
+    /** The item that takes all of an axis. */
+    public static Subscript whole(long size) {
         return new Subscript(Kind.RANGE, -1, size, OPEN, OPEN, 1);
     }
 

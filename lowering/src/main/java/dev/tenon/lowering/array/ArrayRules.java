@@ -1,15 +1,26 @@
 package dev.tenon.lowering.array;
 
 import dev.tenon.ir.rewrite.Rule;
+import java.util.ArrayList;
 import java.util.List;
 
-/** The rules for this family of ops. */
+/** The rules for ops that move elements about. */
 public final class ArrayRules {
     /** Rewrites within tf that run before any lowering. */
-    public static final List<Rule> PREPARE = List.of();
+    public static final List<Rule> PREPARE = join(List.of(ShapeArithmetic.RULES, Simplifications.RULES));
 
-    /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
-    public static final List<Rule> LOWER = List.of();
+    /**
+     * From tf to tfl, or to simpler tf. For each op, the best lowering comes first. The preparing rules run again, on
+     * the ops that lowerings emit.
+     */
+    public static final List<Rule> LOWER =
+            join(List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, List.of(Widening.RULE)));
 
     private ArrayRules() {}
+
+    private static List<Rule> join(List<List<Rule>> groups) {
+        List<Rule> rules = new ArrayList<>();
+        for (List<Rule> group : groups) rules.addAll(group);
+        return List.copyOf(rules);
+    }
 }

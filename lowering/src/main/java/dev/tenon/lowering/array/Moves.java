@@ -1,0 +1,204 @@
+package dev.tenon.lowering.array;
+
+import static dev.tenon.kernels.ArrayAttrs.AXIS;
+import static dev.tenon.kernels.ArrayAttrs.BATCH_DIM;
+import static dev.tenon.kernels.ArrayAttrs.BATCH_DIMS;
+import static dev.tenon.kernels.ArrayAttrs.BEGIN_MASK;
+import static dev.tenon.kernels.ArrayAttrs.END_MASK;
+import static dev.tenon.kernels.ArrayAttrs.MODE;
+import static dev.tenon.kernels.ArrayAttrs.ONE_HOT_AXIS;
+import static dev.tenon.kernels.ArrayAttrs.SEQ_DIM;
+import static dev.tenon.kernels.ArrayAttrs.SQUEEZE_DIMS;
+import static dev.tenon.lowering.emit.Row.expand;
+import static dev.tenon.lowering.emit.Row.lower;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Input;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Type;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.kernels.Gathering;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lowering.emit.Indices;
+import dev.tenon.tensorflow.ops.TfArray;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Lowers the ops that have a builtin of their own. */
+final class Moves {
+    static final List<Rule> RULES = List.of(
+            Rule.of(
+                    "lower-transpose",
+                    TfArray.TRANSPOSE,
+                    m -> m.replaceWith(m.call(TflArray.TRANSPOSE, m.operand(0), axes(m, m.operand(1), m.operand(0))))),
+            Rule.of("lower-reverse", TfArray.REVERSE_V2, Moves::reverse),
+            lower(TfArray.REVERSE_SEQUENCE, TflArray.REVERSE_SEQUENCE).copy(SEQ_DIM, BATCH_DIM),
+            Rule.of("lower-concat", TfArray.CONCAT_V2, Moves::concat),
+            lower(TfArray.PACK, TflArray.PACK).copy(AXIS),
+            lower(TfArray.UNPACK, TflArray.UNPACK).copy(AXIS),
+            expand(TfArray.UNPACK, Moves::unpackAsSplit),
+            lower(TfArray.SPLIT, TflArray.SPLIT),
+            lower(TfArray.SPLIT_V, TflArray.SPLIT_V).int32(1),
+            Rule.of("lower-slice", TfArray.SLICE, Moves::slice),
+            Rule.of("lower-strided-slice", TfArray.STRIDED_SLICE, StridedSlices::toBuiltin),
+            Rule.of("lower-gather", TfArray.GATHER_V2, Moves::gather),
+            Rule.of("lower-gather-nd", TfArray.GATHER_ND, Moves::gatherNd),
+            Rule.of("lower-scatter-nd", TfArray.SCATTER_ND, Moves::scatterNd),
+            lower(TfArray.SPARSE_TO_DENSE, TflArray.SPARSE_TO_DENSE),
+            Rule.of("lower-pad", List.of(TfArray.PAD, TfArray.PAD_V2), Moves::pad),
+            lower(TfArray.MIRROR_PAD, TflArray.MIRROR_PAD).copy(MODE),
+            lower(TfArray.TILE, TflArray.TILE),
+            lower(TfArray.BROADCAST_TO, TflArray.BROADCAST_TO),
+            lower(TfArray.BROADCAST_ARGS, TflArray.BROADCAST_ARGS),
+            Rule.of("lower-fill", TfArray.FILL, Moves::fill),
+            lower(TfArray.RANGE, TflArray.RANGE),
+            Rule.of(
+                    "lower-one-hot",
+                    TfArray.ONE_HOT,
+                    m -> m.replaceWith(m.op(TflArray.ONE_HOT, m.root().operands())
+                            .setOperand(0, indices(m, m.operand(0)))
+                            .set(ONE_HOT_AXIS, m.get(ONE_HOT_AXIS)))),
+            lower(TfArray.WHERE, TflArray.WHERE),
+            Rule.of("lower-top-k", TfArray.TOP_K_V2, Moves::topK),
+            lower(TfArray.UNIQUE, TflArray.UNIQUE),
+            lower(TfArray.MATRIX_DIAG, TflArray.MATRIX_DIAG),
+            lower(TfArray.MATRIX_SET_DIAG, TflArray.MATRIX_SET_DIAG));
+
+    private Moves() {}
+
+    /** Axes as i32, counted from the start if that is possible now. */
+    private static Input axes(Match m, Value axes, Value x) {
+        long[] known = axes.constantInts();
+        if (known == null || x.rank() < 0) return Indices.int32(m, axes);
+        for (int i = 0; i < known.length; i++) known[i] = x.shape().axis(known[i]);
+        return Tensor.ints(known);
+    }
+
+    private static int axis(Match m, Value axis, Shape shape) {
+        long given = m.requireConstant(axis, "the axis").asLong();
+        return shape.isRanked() ? shape.axis(given) : (int) given;
+    }
+
+    private static Value indices(Match m, Value indices) {
+        return indices.element() == DType.I64 ? indices : Indices.int32(m, indices);
+    }
+
+    /** The kernel reverses only axes that are adjacent, and says so only when it is run. */
+    private static Outcome reverse(Match m) {
+        Value x = m.operand(0);
+        if (m.operand(1).constant() == null && m.operand(1).shape().size() == 1) {
+            return m.replaceWith(m.call(TflArray.REVERSE_V2, x, Indices.int32(m, m.operand(1))));
+        }
+        int mask = 0;
+        int rank = Dims.rank(x);
+        for (long axis : m.requireConstant(m.operand(1), "more than one axis").longs()) {
+            if (x.shape().dim((int) axis) != 1) mask |= 1 << x.shape().axis(axis);
+        }
+        if (mask == 0) return m.replaceWith(x);
+        int first = Integer.numberOfTrailingZeros(mask);
+        int count = Integer.bitCount(mask);
+        if (mask >> first == (1 << count) - 1
+                && rank <= TflArray.REVERSE_V2.maxRank()
+                && TflArray.REVERSE_V2.versionByType().containsKey(x.dtype())) {
+            return m.replaceWith(m.call(
+                    TflArray.REVERSE_V2,
+                    x,
+                    Tensor.ints(LongStream.range(first, first + count).toArray())));
+        }
+        long[] strides = new long[rank];
+        for (int axis = 0; axis < rank; axis++) strides[axis] = (mask >> axis & 1) == 0 ? 1 : -1;
+        Tensor open = Tensor.ints(new long[rank]);
+        int all = (1 << rank) - 1;
+        return m.replaceWith(m.op(TfArray.STRIDED_SLICE, x, open, open, Tensor.ints(strides))
+                .set(BEGIN_MASK, all)
+                .set(END_MASK, all));
+    }
+
+    private static Outcome concat(Match m) {
+        List<Value> parts = m.root().operands();
+        int axis = axis(m, parts.removeLast(), m.result().shape());
+        return m.replaceWith(m.op(TflArray.CONCATENATION, parts).set(AXIS, axis));
+    }
+
+    /** For the types that only other kernels take. */
+    private static Outcome unpackAsSplit(Match m) {
+        Value x = m.operand(0);
+        List<Value> slices = new ArrayList<>();
+        if (x.element() == DType.STRING) {
+            for (Value result : m.root().results()) slices.add(Dims.gather(m, x, Dims.of(result.index()), m.get(AXIS)));
+            return m.replaceWith(slices);
+        }
+        List<Type> parts = Collections.nCopies(m.root().resultCount(), TensorType.unranked(x.element()));
+        for (Value part :
+                m.op(TflArray.SPLIT, Dims.of(m.get(AXIS)), x).types(parts).values()) {
+            slices.add(m.op(TfArray.SQUEEZE, part)
+                    .set(SQUEEZE_DIMS, List.of((long) m.get(AXIS)))
+                    .value());
+        }
+        return m.replaceWith(slices);
+    }
+
+    /** XNNPACK takes no size of -1, so sizes are spelled out where they are known. */
+    private static Outcome slice(Match m) {
+        Shape shape = m.result().shape();
+        boolean known = shape.isStatic() || (shape.isRanked() && m.operand(2).constant() != null);
+        Input sizes = known ? Tensor.ints(shape.dims()) : Indices.int32(m, m.operand(2));
+        return m.replaceWith(m.call(TflArray.SLICE, m.operand(0), Indices.int32(m, m.operand(1)), sizes));
+    }
+
+    private static Outcome gather(Match m) {
+        Value x = m.operand(0);
+        Value indices = indices(m, m.operand(1));
+        int batch = indices.rank() < 0 ? m.get(BATCH_DIMS) : Gathering.batchDims(m.get(BATCH_DIMS), indices.shape());
+        int axis = axis(m, m.operand(2), x.shape());
+        if (x.element() == DType.STRING && x.rank() > 1) {
+            // The kernel takes strings only from a vector, so their positions are gathered first.
+            Value numbers = Dims.reshape(m, Dims.iota(m, Dims.product(m, Dims.sizes(m, x))), Dims.sizes(m, x));
+            return m.replaceWith(Dims.gather(
+                    m,
+                    Dims.flatten(m, x),
+                    m.op(TfArray.GATHER_V2, numbers, indices, Dims.of(axis))
+                            .set(BATCH_DIMS, batch)
+                            .value(),
+                    0));
+        }
+        return m.replaceWith(m.op(TflArray.GATHER, x, indices).set(AXIS, axis).set(BATCH_DIMS, batch));
+    }
+
+    private static Outcome gatherNd(Match m) {
+        m.require(m.operand(1).shape().dim(-1) != 0, "its indices have no coordinates");
+        return m.replaceWith(m.call(TflArray.GATHER_ND, m.operand(0), indices(m, m.operand(1))));
+    }
+
+    private static Outcome scatterNd(Match m) {
+        m.require(m.operand(0).rank() != 1, "its indices must be rows of coordinates");
+        return m.replaceWith(m.call(
+                TflArray.SCATTER_ND, Indices.int32(m, m.operand(0)), m.operand(1), Indices.int32(m, m.operand(2))));
+    }
+
+    private static Outcome pad(Match m) {
+        OpDef builtin = m.root().is(TfArray.PAD) ? TflArray.PAD : TflArray.PADV2;
+        return m.replaceWith(m.op(builtin, m.root().operands()).setOperand(1, Indices.int32(m, m.operand(1))));
+    }
+
+    /** Old graphs may give a scalar for the dimensions, or a vector of one value. */
+    private static Outcome fill(Match m) {
+        Value dims = m.operand(0).rank() == 0 ? Dims.flatten(m, m.operand(0)) : m.operand(0);
+        return m.replaceWith(m.call(TflArray.FILL, dims, Dims.reshape(m, m.operand(1), List.of())));
+    }
+
+    private static Outcome topK(Match m) {
+        List<Value> top = m.op(TflArray.TOPK_V2, m.operand(0), Indices.int32(m, m.operand(1)))
+                .values();
+        return m.replaceWith(
+                top.getFirst(), Dims.cast(m, top.getLast(), m.root().result(1).element()));
+    }
+}
