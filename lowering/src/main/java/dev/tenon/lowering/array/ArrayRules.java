@@ -7,14 +7,20 @@ import java.util.List;
 /** The rules for ops that move elements about. */
 public final class ArrayRules {
     /** Rewrites within tf that run before any lowering. */
-    public static final List<Rule> PREPARE = join(List.of(ShapeArithmetic.RULES, Simplifications.RULES));
+    public static final List<Rule> PREPARE = join(List.of(
+            ShapeArithmetic.RULES,
+            Simplifications.RULES,
+            Composites.RULES,
+            MatrixRules.RULES,
+            ScatterRules.RULES,
+            BlockRules.PREPARE));
 
     /**
      * From tf to tfl, or to simpler tf. For each op, the best lowering comes first. The preparing rules run again, on
      * the ops that lowerings emit.
      */
-    public static final List<Rule> LOWER =
-            join(List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, List.of(Widening.RULE)));
+    public static final List<Rule> LOWER = join(
+            List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, BlockRules.LOWER, List.of(Widening.RULE)));
 
     private ArrayRules() {}
 

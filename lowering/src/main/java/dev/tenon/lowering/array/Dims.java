@@ -15,9 +15,10 @@ import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
-/** Emits arithmetic on dimensions, as tf ops on i32 scalars. Whatever is known at conversion time folds away. */
+/** Emits tf ops that move elements, and arithmetic on dimensions as i32 scalars. Whatever is known at conversion time folds away. */
 final class Dims {
     private Dims() {}
 
@@ -38,6 +39,7 @@ final class Dims {
 
     /** The sizes of the axes from {@code from} up to, but without, {@code to}. The list may be changed. */
     static List<Input> sizes(Builder b, Value x, int from, int to) {
+        if (from < 0 || to < from) throw new InvalidOpException(x.shape() + " has too few axes");
         List<Input> sizes = new ArrayList<>();
         for (int axis = from; axis < to; axis++) sizes.add(size(b, x, axis));
         return sizes;
@@ -57,6 +59,10 @@ final class Dims {
         }
         if (unknown == null) return of(known);
         return known == 1 ? unknown : b.call(TfMath.MUL, unknown, of(known));
+    }
+
+    static Input quotient(Builder b, Input size, Input divisor) {
+        return divisor.equals(of(1)) ? size : b.call(TfMath.FLOOR_DIV, size, divisor);
     }
 
     /** One element of a vector, counted from the end if the index is negative. */
@@ -91,6 +97,23 @@ final class Dims {
     /** The numbers from 0 up to, but without, {@code count}. */
     static Value iota(Builder b, Input count) {
         return b.call(TfArray.RANGE, of(0), count, of(1));
+    }
+
+    /** A tensor of the shape of {@code x} whose elements are their own positions. */
+    static Value numbers(Builder b, Value x) {
+        List<Input> sizes = sizes(b, x);
+        return reshape(b, iota(b, product(b, sizes)), sizes);
+    }
+
+    /** Gathers through a table in which -1 stands for the scalar {@code elsewhere}. */
+    static Value lookUp(Builder b, Value x, int axis, Tensor table, Input elsewhere) {
+        long[] indices = table.longs();
+        if (Arrays.stream(indices).allMatch(index -> index >= 0)) return gather(b, x, table, axis);
+        for (int i = 0; i < indices.length; i++) indices[i]++;
+        long[] widths = new long[2 * x.rank()];
+        widths[2 * axis] = 1;
+        Value padded = b.call(TfArray.PAD_V2, x, Tensor.ints(widths).reshape(x.rank(), 2), elsewhere);
+        return gather(b, padded, Tensor.ints(indices).reshape(table.shape()), axis);
     }
 
     static Value gather(Builder b, Input x, Input indices, int axis) {

@@ -161,7 +161,7 @@ final class Moves {
         int axis = axis(m, m.operand(2), x.shape());
         if (x.element() == DType.STRING && x.rank() > 1) {
             // The kernel takes strings only from a vector, so their positions are gathered first.
-            Value numbers = Dims.reshape(m, Dims.iota(m, Dims.product(m, Dims.sizes(m, x))), Dims.sizes(m, x));
+            Value numbers = Dims.numbers(m, x);
             return m.replaceWith(Dims.gather(
                     m,
                     Dims.flatten(m, x),
