@@ -20,6 +20,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.kernels.Branch;
 import dev.tenon.kernels.Loop;
 import dev.tenon.kernels.RandomDraw;
+import dev.tenon.kernels.SliceUpdate;
 import dev.tenon.kernels.VariableRead;
 import java.util.List;
 
@@ -46,6 +47,12 @@ public final class TflControl {
                     "call_once", 129, "Runs a subgraph on the first call only.", Semantics.UNKNOWN)
             .options(103, INIT_SUBGRAPH)
             .runtimes("2.5.0");
+
+    public static final TflOp DYNAMIC_UPDATE_SLICE = pure(
+                    "dynamic_update_slice", 151, "Overwrites a block of a tensor.", SliceUpdate.DYNAMIC)
+            .since(1, F32, I8, I32, I64, BOOL)
+            .operand(2, "start", I32)
+            .runtimes("2.9.0");
 
     public static final TflOp VAR_HANDLE = pure("var_handle", 142, "A handle to a variable.", Semantics.UNKNOWN)
             .options(111, CONTAINER, SHARED_NAME)

@@ -17,6 +17,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lowering.emit.Row;
+import dev.tenon.tensorflow.ops.ListOp;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.pass.BranchRules;
@@ -36,6 +37,13 @@ public final class ControlRules {
                             expand(TfControl.WHILE_REGION, m -> withRegions(m, TflControl.WHILE)),
                             lower(TfState.VAR_HANDLE_OP, TflControl.VAR_HANDLE)
                                     .rename(TfState.SHARED_NAME, TflControl.SHARED_NAME),
+                            lower(TfControl.DYNAMIC_UPDATE_SLICE, TflControl.DYNAMIC_UPDATE_SLICE)
+                                    .int32(2),
+                            Rule.of(
+                                    "explain-list",
+                                    ListOp.ALL,
+                                    m -> m.decline(
+                                            "a list must keep its length, stay inside the model, and hold elements of one shape")),
                             lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
                             lower(TfState.ASSIGN_VARIABLE_OP, TflControl.ASSIGN_VARIABLE),
                             seeded(TfState.RANDOM_UNIFORM, TflControl.RANDOM_UNIFORM)

@@ -13,6 +13,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.kernels.Branch;
 import dev.tenon.kernels.Loop;
 import dev.tenon.kernels.Passthrough;
+import dev.tenon.kernels.SliceUpdate;
 import java.util.List;
 
 /** Calls, branches and loops, and the ops that compute nothing. */
@@ -49,6 +50,9 @@ public final class TfControl {
                 }
             });
 
+    public static final OpDef DYNAMIC_UPDATE_SLICE =
+            pure("XlaDynamicUpdateSlice", "Overwrites a block of a tensor.", SliceUpdate.DYNAMIC);
+
     public static final OpDef IDENTITY_N = pure("IdentityN", "Its operands.", Passthrough.ALL);
     public static final OpDef ENSURE_SHAPE =
             pure("EnsureShape", "Its operand, which must have a shape.", new Semantics() {
@@ -78,6 +82,7 @@ public final class TfControl {
             opaque("Print", "Its first operand, after printing the others."),
             opaque("PrintV2", "Prints a string."),
             opaque("DisableCopyOnRead", "Tunes how a variable is stored."),
+            opaque("TensorArrayCloseV3", "Frees a TensorArray."),
             opaque("NoOp", "Nothing."));
 
     private TfControl() {}
@@ -91,5 +96,7 @@ public final class TfControl {
     }
 
     /** Loading the class declares its ops. */
-    static void declare() {}
+    static void declare() {
+        ListOp.declare();
+    }
 }

@@ -113,7 +113,7 @@ final class ExpandVariableOps implements Pass {
     private static void gatherNd(Operation op) {
         Builder b = new Builder(Tf.CONST, op);
         ElementType element = op.result().element();
-        op.replaceWith(b.op(Tf.DIALECT.op("tf.GatherNd"), read(b, op.operand(0), element), op.operand(1))
+        op.replaceWith(b.op(TfArray.GATHER_ND, read(b, op.operand(0), element), op.operand(1))
                 .element(element)
                 .values());
     }

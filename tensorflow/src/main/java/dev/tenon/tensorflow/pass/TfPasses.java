@@ -26,12 +26,14 @@ public final class TfPasses {
                 TfControl.STATEFUL_PARTITIONED_CALL, TfControl.F));
         return Pipeline.of(
                 new RemoveDeadSymbols(),
+                new RaiseDataflow(),
                 new ControlFlowToRegions(),
                 inline,
                 new RemoveDeadSymbols(),
                 new DropNoOps(),
                 new ExpandVariableOps(),
                 new SettleControlFlow(),
+                new ListsToTensors(),
                 new HoistInvariants(),
                 new InitializeVariables());
     }
