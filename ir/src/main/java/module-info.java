@@ -22,4 +22,7 @@ module dev.tenon.ir {
             dev.tenon.lite,
             dev.tenon.lowering,
             dev.tenon.api;
+    exports dev.tenon.ir.text to
+            dev.tenon.lowering,
+            dev.tenon.api;
 }

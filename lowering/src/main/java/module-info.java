@@ -8,4 +8,7 @@ module dev.tenon.lowering {
     requires dev.tenon.lite;
     requires dev.tenon.tensorflow;
     requires static transitive org.jspecify;
+
+    exports dev.tenon.lowering to
+            dev.tenon.api;
 }

@@ -12,4 +12,12 @@ module dev.tenon.tensorflow {
     exports dev.tenon.tensorflow.ops to
             dev.tenon.lowering,
             dev.tenon.api;
+    exports dev.tenon.tensorflow.io to
+            dev.tenon.api;
+    exports dev.tenon.tensorflow.executor to
+            dev.tenon.lowering,
+            dev.tenon.api;
+    exports dev.tenon.tensorflow.pass to
+            dev.tenon.lowering,
+            dev.tenon.api;
 }

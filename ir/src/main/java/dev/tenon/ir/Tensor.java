@@ -205,6 +205,11 @@ public final class Tensor implements Attribute, Input {
         return MemorySegment.mismatch(data, 0, data.byteSize() - width, data, width, data.byteSize()) < 0;
     }
 
+    /** Like {@link #isSplat}, but false where finding out would run a recipe. */
+    public boolean isKnownSplat() {
+        return !(storage instanceof Storage.Deferred) && isSplat();
+    }
+
     /** Whether this is a real tensor whose elements all equal {@code value}. */
     public boolean isAll(double value) {
         return dtype() != DType.STRING && !dtype().isComplex() && isSplat() && asDouble() == value;

@@ -96,6 +96,16 @@ public final class Value implements Input {
         return firstUse != null && firstUse.next == null;
     }
 
+    /** Whether there are exactly this many uses. It reads no more of them than that. */
+    public boolean hasUses(int count) {
+        Use use = firstUse;
+        for (int i = 0; i < count; i++) {
+            if (use == null) return false;
+            use = use.next;
+        }
+        return use == null;
+    }
+
     /** A snapshot, so the uses may be changed while it is read. */
     public List<Use> uses() {
         List<Use> uses = new ArrayList<>();

@@ -13,8 +13,9 @@ import dev.tenon.lowering.array.ArrayRules;
 import dev.tenon.lowering.control.ControlRules;
 import dev.tenon.lowering.math.MathRules;
 import dev.tenon.lowering.nn.NnRules;
+import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.ops.Tf;
-import java.util.ArrayList;
+import dev.tenon.tensorflow.pass.TfPasses;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,24 +25,26 @@ public final class TfToTflite {
     private static final Rule LOWER_CONSTANT = Rule.of("lower-const", Tf.CONST, m -> m.replaceWith(m.get(OpDef.VALUE)));
 
     private static final List<Rule> PREPARE =
-            all(List.of(ControlRules.PREPARE, MathRules.PREPARE, ArrayRules.PREPARE, NnRules.PREPARE));
+            Rule.all(ControlRules.PREPARE, MathRules.PREPARE, ArrayRules.PREPARE, NnRules.PREPARE);
 
     private static final List<Rule> LOWER =
-            all(List.of(List.of(LOWER_CONSTANT), ControlRules.LOWER, MathRules.LOWER, ArrayRules.LOWER, NnRules.LOWER));
+            Rule.all(List.of(LOWER_CONSTANT), ControlRules.LOWER, MathRules.LOWER, ArrayRules.LOWER, NnRules.LOWER);
 
     private TfToTflite() {}
 
     public static Pipeline pipeline() {
         return Pipeline.of(
-                // EXEC
-                // TFP
+                new ExecutorToFunctional(),
+                TfPasses.standard(),
                 new Rewrite("tf-canonicalize", Tf.CONST, PREPARE),
                 new MergeCommonOps(),
                 new Legalize(new Rewrite("tf-to-tfl", Tfl.CONST, LOWER), new BuiltinsOnly()),
                 new MergeCommonOps(), // before fusing, so that patterns see one value where the model repeated it
-                new Rewrite("tfl-fuse", Tfl.CONST, Fusions.RULES),
+                new Rewrite("tfl-fuse", Tfl.CONST, Fusions.IN_PLACE),
                 new MergeCommonOps(),
-                new Legalize(new Rewrite("tfl-finish", Tfl.CONST, Fusions.RULES), new BuiltinsOnly()));
+                new Legalize(new Rewrite("tfl-move-layouts", Tfl.CONST, Fusions.MOVING), new BuiltinsOnly()),
+                new MergeCommonOps(),
+                ControlRules.FINISH);
     }
 
     /** Every rule of the pipeline once, in the order in which they are tried. */
@@ -51,12 +54,6 @@ public final class TfToTflite {
             if (pass instanceof Rewrite rewrite) rules.addAll(rewrite.rules());
             if (pass instanceof Legalize legalize) rules.addAll(legalize.rules());
         }
-        return List.copyOf(rules);
-    }
-
-    private static List<Rule> all(List<List<Rule>> families) {
-        List<Rule> rules = new ArrayList<>();
-        for (List<Rule> family : families) rules.addAll(family);
         return List.copyOf(rules);
     }
 }

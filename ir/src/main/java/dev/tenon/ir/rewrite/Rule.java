@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -35,6 +36,14 @@ public abstract class Rule {
         };
         rule.root(op(roots));
         return rule;
+    }
+
+    /** The rules of several lists, in order. */
+    @SafeVarargs
+    public static List<Rule> all(List<? extends Rule>... lists) {
+        List<Rule> rules = new ArrayList<>();
+        for (List<? extends Rule> list : lists) rules.addAll(list);
+        return List.copyOf(rules);
     }
 
     public final String name() {

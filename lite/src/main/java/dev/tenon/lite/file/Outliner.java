@@ -1,6 +1,5 @@
 package dev.tenon.lite.file;
 
-import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Func;
@@ -13,6 +12,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflOp;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,8 +67,8 @@ final class Outliner {
     }
 
     private void callOnce(int subgraph) {
-        Attributes target = Attributes.EMPTY.with(Attr.i32("INIT_SUBGRAPH"), subgraph);
-        Operation op = new Operation(Tfl.DIALECT.op("tfl.call_once"), Location.UNKNOWN, List.of(), List.of(), target);
+        Attributes target = Attributes.EMPTY.with(TflControl.INIT_SUBGRAPH, subgraph);
+        Operation op = new Operation(TflControl.CALL_ONCE, Location.UNKNOWN, List.of(), List.of(), target);
         operators.add(new Subgraph.Operator(op, List.of(), List.of(), List.of()));
     }
 
@@ -124,7 +124,7 @@ final class Outliner {
     private List<Integer> outline(Operation op, List<Integer> inputs, List<Integer> outputs) {
         List<Value> captures = new ArrayList<>();
         for (Value value : op.captures()) if (value.constant() == null && !value.isNone()) captures.add(value);
-        boolean loops = op.is(Tfl.DIALECT.op("tfl.while"));
+        boolean loops = op.is(TflControl.WHILE);
         inputs.addAll(numbersOf(captures));
         if (loops)
             for (Value capture : captures) outputs.add(add(unique("unused"), capture.tensorType(), Buffers.NONE));

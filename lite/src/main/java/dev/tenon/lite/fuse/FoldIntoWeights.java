@@ -1,0 +1,50 @@
+package dev.tenon.lite.fuse;
+
+import static dev.tenon.lite.ops.Activation.ACTIVATION;
+
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.ops.Activation;
+import dev.tenon.lite.ops.TflMath;
+import java.util.Objects;
+
+/** linear(x, w, b) * s + t = linear(x, w * s, b * s + t), when s and t vary by output channel at most. */
+final class FoldIntoWeights extends Rule {
+    FoldIntoWeights() {
+        super("fold-into-weights");
+        root(op(Affine.OPS).where(FoldIntoWeights::followsLinear));
+    }
+
+    private static boolean followsLinear(Operation op) {
+        Value x = Affine.input(op);
+        Operation linear = x == null || !x.hasOneUse() ? null : x.producer();
+        return linear != null && Linear.OPS.contains(linear.def());
+    }
+
+    @Override
+    protected Outcome rewrite(Match m) {
+        Affine after = Affine.of(m, m.root());
+        Operation op = Objects.requireNonNull(after.x().producer());
+        if (op.get(ACTIVATION) != Activation.NONE) return m.decline("an activation comes between");
+        after.requireTame(m);
+        Linear linear = Linear.of(op);
+        Tensor bias = linear.bias(m, op);
+        m.require(Affine.isWithin(bias, Affine.ROUNDING_SHIFT), "the bias is large enough to round");
+        Draft fused = m.edit(op);
+        Tensor scale = after.scale();
+        Tensor shift = after.shift();
+        if (scale != null) {
+            Tensor factors = Linear.perChannel(m, scale, op.result(), "scale");
+            fused.setOperand(Linear.WEIGHTS, Linear.scaledWeights(m, op, factors, linear.outputAxis));
+            bias = m.evaluate(TflMath.MUL, bias, factors);
+        }
+        if (shift != null) bias = m.evaluate(TflMath.ADD, bias, Linear.perChannel(m, shift, op.result(), "shift"));
+        if (shift != null || !op.operand(linear.bias).isNone()) fused.setOperand(linear.bias, bias);
+        return m.replaceWith(Clamps.apply(m, fused, op.def(), m.get(ACTIVATION)));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.tenon.lite.fuse;
+
+import static dev.tenon.lite.ops.TflMath.KEEP_DIMS;
+
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.ops.TflOp;
+import java.util.List;
+
+/** Rules around reductions. */
+final class Reductions {
+    static final List<TflOp> OPS = List.of(
+            TflMath.SUM,
+            TflMath.MEAN,
+            TflMath.REDUCE_MAX,
+            TflMath.REDUCE_MIN,
+            TflMath.REDUCE_PROD,
+            TflMath.REDUCE_ANY,
+            TflMath.REDUCE_ALL);
+
+    static final Rule RESHAPE_AFTER = Rule.of("fuse-keep-dims", TflArray.RESHAPE, Reductions::reshapeAfter);
+
+    private Reductions() {}
+
+    /** A reshape that puts the reduced axes back, or takes them away, is the other setting of keep_dims. */
+    private static Outcome reshapeAfter(Match m) {
+        Operation reduction = m.operand(0).producer();
+        if (reduction == null
+                || !OPS.contains(reduction.def())
+                || !reduction.result().hasOneUse()) {
+            return m.decline("no reduction serves only this op");
+        }
+        Value other =
+                m.edit(reduction).set(KEEP_DIMS, !reduction.get(KEEP_DIMS)).value();
+        return Layouts.areProvablyEqual(other.shape(), m.result().shape())
+                ? m.replaceWith(other)
+                : m.decline("the reshape does more than that");
+    }
+
+    /** Whether a reduction runs along the last axis alone, and keeps it. */
+    static boolean keepsLastAxis(Operation op) {
+        long[] axes = op.operand(1).constantInts();
+        return op.get(KEEP_DIMS)
+                && axes != null
+                && axes.length == 1
+                && (axes[0] == -1 || axes[0] == op.operand(0).rank() - 1);
+    }
+}
