@@ -10,6 +10,8 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import java.util.ArrayList;
@@ -32,7 +34,11 @@ public final class Interpreter {
     private Interpreter() {}
 
     public static List<Tensor> run(Func function, List<Tensor> inputs) {
-        return new Interpreter().run(function.body(), inputs);
+        try {
+            return new Interpreter().run(function.body(), inputs);
+        } catch (InvalidOpException e) {
+            throw Diagnostic.invalid(function.op(), e.why());
+        }
     }
 
     private List<Tensor> run(Block block, List<Tensor> arguments) {
@@ -70,7 +76,17 @@ public final class Interpreter {
         return of.stream().map(this::tensor).toList();
     }
 
+    /** The types are checked, so a kernel and its shape rule cannot disagree unnoticed. */
     private void bind(List<Value> targets, List<Tensor> tensors) {
-        for (int i = 0; i < targets.size(); i++) values.put(targets.get(i), tensors.get(i));
+        if (targets.size() != tensors.size())
+            throw new InvalidOpException(
+                    "expected " + Texts.count(targets.size(), "tensor") + ", not " + tensors.size());
+        for (int i = 0; i < targets.size(); i++) {
+            TensorType type = targets.get(i).tensorType();
+            Tensor tensor = tensors.get(i);
+            if (type.merge(tensor.type()) == null)
+                throw new InvalidOpException("expected " + type + ", not " + tensor.type());
+            values.put(targets.get(i), tensor);
+        }
     }
 }

@@ -3,93 +3,162 @@ package dev.tenon.ir.pass;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.FunctionType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Region;
+import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
 import dev.tenon.ir.Trait;
+import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Checks that a module is well formed: its structure, its symbols, and each op against its semantics. */
 public final class Verifier {
-    private final Map<String, Operation> symbols;
+    private final Map<String, Operation> symbols = new HashMap<>();
 
-    private Verifier(Map<String, Operation> symbols) {
-        this.symbols = symbols;
-    }
+    /** The values that may be used at the op being checked, in order of definition. */
+    private LinkedHashSet<Value> visible = new LinkedHashSet<>();
+
+    private Verifier() {}
 
     /** Throws a {@link Diagnostic} for the first fault. */
     public static void verify(IrModule module) {
-        new Verifier(module.symbols()).verifyRegions(module.op(), new HashSet<>());
+        Verifier verifier = new Verifier();
+        for (Operation op : module.body().ops()) at(op, () -> verifier.declare(op));
+        verifier.verifyRegions(module.op());
     }
 
-    private void verifyRegions(Operation parent, Set<Value> outer) {
-        Set<Value> visible = parent.has(Trait.ISOLATED) ? new HashSet<>() : outer;
-        for (Region region : parent.regions()) {
-            List<Value> defined = new ArrayList<>();
-            boolean unordered =
-                    parent.has(Trait.GRAPH_REGIONS) || region.blocks().size() > 1;
-            for (Block block : region.blocks()) {
-                defined.addAll(block.arguments());
-                if (unordered) for (Operation op : block.ops()) defined.addAll(op.results());
-            }
-            visible.addAll(defined);
-            for (Block block : region.blocks()) verifyBlock(parent, block, visible, defined);
-            defined.forEach(visible::remove);
+    private static void at(Operation op, Runnable check) {
+        try {
+            check.run();
+        } catch (InvalidOpException e) {
+            throw Diagnostic.invalid(op, e.why());
         }
     }
 
-    private void verifyBlock(Operation parent, Block block, Set<Value> visible, List<Value> defined) {
-        for (Operation op : block.ops()) {
-            for (Value operand : op.operands()) {
-                if (!visible.contains(operand))
-                    throw Diagnostic.invalid(op, "an operand is not defined before its use");
-            }
-            if (op.has(Trait.TERMINATOR) && op.next() != null)
-                throw Diagnostic.invalid(op, "it must be the last op of its block");
-            if (op.is(Builtin.MODULE)) verify(new IrModule(op));
-            else verifyOp(op, visible);
-            visible.addAll(op.results());
-            defined.addAll(op.results());
-        }
-        // Nothing is known of an op without a declaration, so it may be a terminator, or need none.
-        if (parent.has(Trait.NO_TERMINATOR) || !isDeclared(parent)) return;
-        if (block.first() == null
-                || (isDeclared(block.terminator()) && !block.terminator().has(Trait.TERMINATOR))) {
-            throw Diagnostic.invalid(parent, "a block does not end with a terminator");
-        }
+    private void declare(Operation op) {
+        if (op.has(Builtin.SYM_NAME) && symbols.put(op.get(Builtin.SYM_NAME), op) != null)
+            throw new InvalidOpException("the name " + Texts.quote(op.get(Builtin.SYM_NAME)) + " is defined twice");
     }
 
+    /** Nothing is known of an op without a declaration: it may be a terminator, need none, or hold a graph. */
     private static boolean isDeclared(Operation op) {
         return !op.def().summary().isEmpty();
     }
 
-    private void verifyOp(Operation op, Set<Value> visible) {
-        verifyRegions(op, visible);
-        Operation parent = op.parent();
-        if (op.has(Builtin.SYM_NAME)
-                && parent != null
-                && parent.is(Builtin.MODULE)
-                && symbols.get(op.get(Builtin.SYM_NAME)) != op) {
-            throw Diagnostic.invalid(op, "the name " + Texts.quote(op.get(Builtin.SYM_NAME)) + " is defined twice");
+    private void verifyRegions(Operation parent) {
+        LinkedHashSet<Value> outer = visible;
+        if (parent.has(Trait.ISOLATED)) visible = new LinkedHashSet<>();
+        for (Region region : parent.regions()) {
+            if (region.blocks().isEmpty()) continue;
+            verifySuccessors(region);
+            int mark = visible.size();
+            if (region.blocks().size() > 1) verifyBranching(region);
+            else if (parent.has(Trait.GRAPH_REGIONS) || !isDeclared(parent)) verifyUnordered(region, region.blocks());
+            else verifyBlock(parent, region.entry());
+            forget(mark);
         }
-        if (op.regions().isEmpty() && isDeclared(op)) {
-            for (String name : Symbols.usedIn(op)) {
-                if (!symbols.containsKey(name))
-                    throw Diagnostic.invalid(op, "there is no function " + Texts.quote(name));
-            }
+        visible = outer;
+    }
+
+    private void forget(int mark) {
+        while (visible.size() > mark) visible.removeLast();
+    }
+
+    private static void verifySuccessors(Region region) {
+        Set<Block> targets =
+                new HashSet<>(region.blocks().subList(1, region.blocks().size()));
+        for (Block block : region.blocks()) {
+            if (block.first() != null && !targets.containsAll(block.terminator().successors()))
+                throw Diagnostic.invalid(block.terminator(), "it branches out of its region, or to its entry");
         }
-        try {
-            Inference.of(op);
-        } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+    }
+
+    /** A block sees the values of those that dominate it. One that cannot be reached sees all. */
+    private void verifyBranching(Region region) {
+        record Visit(Block block, int mark) {}
+        Dominators dominators = new Dominators(region);
+        Deque<Visit> pending = new ArrayDeque<>(List.of(new Visit(region.entry(), visible.size())));
+        while (!pending.isEmpty()) {
+            Visit visit = pending.pop();
+            forget(visit.mark);
+            verifyBlock(region.parent(), visit.block);
+            for (Block child : dominators.childrenOf(visit.block)) pending.push(new Visit(child, visible.size()));
         }
+        verifyUnordered(
+                region,
+                region.blocks().stream()
+                        .filter(block -> !dominators.reaches(block))
+                        .toList());
+    }
+
+    private void verifyUnordered(Region region, List<Block> blocks) {
+        for (Block block : region.blocks()) {
+            visible.addAll(block.arguments());
+            for (Operation op : block.ops()) visible.addAll(op.results());
+        }
+        for (Block block : blocks) verifyBlock(region.parent(), block);
+    }
+
+    private void verifyBlock(Operation parent, Block block) {
+        visible.addAll(block.arguments());
+        for (Operation op : block.ops()) {
+            at(op, () -> verifyOp(op));
+            visible.addAll(op.results());
+        }
+        if (parent.has(Trait.NO_TERMINATOR) || !isDeclared(parent)) return;
+        if (block.first() == null
+                || (isDeclared(block.terminator()) && !block.terminator().has(Trait.TERMINATOR)))
+            throw Diagnostic.invalid(parent, "a block does not end with a terminator");
+    }
+
+    private void verifyOp(Operation op) {
+        if (!visible.containsAll(op.operands()))
+            throw new InvalidOpException("an operand is not defined before its use");
+        if ((op.has(Trait.TERMINATOR) || !op.successors().isEmpty()) && op.next() != null)
+            throw new InvalidOpException("it must be the last op of its block");
+        if (op.is(Builtin.MODULE)) verify(new IrModule(op));
+        else verifyRegions(op);
+        if (op.regions().isEmpty() && isDeclared(op)) Symbols.usedIn(op).forEach(this::lookUp);
+        if (op.is(Builtin.CALL)) verifyCall(op);
+        Inference.of(op);
+    }
+
+    private Operation lookUp(String name) {
+        Operation symbol = symbols.get(name);
+        if (symbol == null) throw new InvalidOpException("there is no function " + Texts.quote(name));
+        return symbol;
+    }
+
+    /** Inference refines a function and its callers apart, so their types need only be compatible. */
+    private void verifyCall(Operation call) {
+        Operation callee = lookUp(call.get(Builtin.CALLEE));
+        if (!callee.is(Builtin.FUNC)) throw new InvalidOpException("it calls " + callee.name() + ", not a function");
+        FunctionType type = new Func(callee).type();
+        if (!fits(call.operands(), type.inputs()) || !fits(call.results(), type.results()))
+            throw new InvalidOpException("the function has the type " + type);
+    }
+
+    private static boolean fits(List<Value> values, List<Type> types) {
+        if (values.size() != types.size()) return false;
+        for (int i = 0; i < types.size(); i++) if (!fits(values.get(i).type(), types.get(i))) return false;
+        return true;
+    }
+
+    private static boolean fits(Type given, Type wanted) {
+        if (given instanceof TensorType a && wanted instanceof TensorType b) return a.merge(b) != null;
+        return given.equals(wanted);
     }
 }
