@@ -34,7 +34,15 @@ final class Cursor {
     }
 
     long fixed32() {
-        return Integer.toUnsignedLong(buffer.getInt(skip(Integer.BYTES)));
+        return unsigned(Integer.BYTES);
+    }
+
+    /** A little-endian number of up to four bytes. */
+    long unsigned(int bytes) {
+        int start = skip(bytes);
+        long value = 0;
+        for (int i = 0; i < bytes; i++) value |= Byte.toUnsignedLong(buffer.get(start + i)) << (Byte.SIZE * i);
+        return value;
     }
 
     long fixed64() {

@@ -41,7 +41,7 @@ final class MappedFiles {
         MemorySegment data = map(file);
         if (data.byteSize() == 0)
             throw new Diagnostic("corrupt-file", file + " is empty", "", "copy, download or export the model again");
-        if (data.byteSize() > Integer.MAX_VALUE - 8) {
+        if (data.byteSize() > Message.MAX_BYTES) {
             throw new Diagnostic(
                     "too-large",
                     file + " is too large",

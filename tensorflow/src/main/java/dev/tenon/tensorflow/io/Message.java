@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * that nobody calls, copy every weight, and load their descriptors first. A field that is absent reads as zero or empty.
  */
 final class Message {
+    static final int MAX_BYTES = Integer.MAX_VALUE - 8;
     static final Message EMPTY = of(new byte[0]);
 
     private final ByteBuffer buffer;
@@ -92,6 +93,11 @@ final class Message {
         long last = 0;
         for (Fields each = fields(); each.next(); ) if (each.number == field) last = each.value();
         return last;
+    }
+
+    boolean has(int field) {
+        for (Fields each = fields(); each.next(); ) if (each.number == field) return true;
+        return false;
     }
 
     boolean flag(int field) {

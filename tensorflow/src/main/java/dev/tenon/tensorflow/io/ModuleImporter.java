@@ -1,13 +1,21 @@
 package dev.tenon.tensorflow.io;
 
 import dev.tenon.ir.Attribute;
+import dev.tenon.ir.Attributes;
+import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
+import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.tensorflow.io.Entry.Port;
+import dev.tenon.tensorflow.ops.TfState;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,34 +23,84 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a module from some entries of a model, with the functions and variables that they reach and no others. */
 final class ModuleImporter {
     private final MetaGraph model;
+    private final @Nullable Path folder;
     private final IrModule module = IrModule.create();
     private final Set<String> symbols = new HashSet<>();
     private final Map<String, Attribute.Symbol> functions = new HashMap<>();
     private final Deque<Library.Definition> pending = new ArrayDeque<>();
     private final Map<List<String>, String> resources = new HashMap<>();
+    private final List<Node> variables = new ArrayList<>();
 
-    private ModuleImporter(MetaGraph model) {
+    private ModuleImporter(MetaGraph model, @Nullable Path folder) {
         this.model = model;
+        this.folder = folder;
     }
 
-    static IrModule run(MetaGraph model, List<Entry> entries) {
-        ModuleImporter importer = new ModuleImporter(model);
+    /** {@code folder} is that of a SavedModel, and null for a graph that stands alone. */
+    static IrModule run(MetaGraph model, @Nullable Path folder, List<Entry> entries) {
+        ModuleImporter importer = new ModuleImporter(model, folder);
         for (Entry entry : entries) importer.symbols.add(entry.key());
         for (Entry entry : entries) importer.importEntry(entry);
-        importer.importPendingFunctions();
+        importer.importInitializer();
+        importer.importVariables();
         return importer.module;
     }
 
     private void importEntry(Entry entry) {
-        Func function = module.addFunction(entry.key());
-        Map<Edge, Value> fed = new HashMap<>();
-        for (Port input : entry.inputs()) fed.put(input.edge(), function.body().addArgument(input.type()));
-        new GraphImporter(this, model.graph(), fed).emit(function, Entry.edges(entry.outputs()));
+        Func function = importGraph(entry.key(), entry.inputs(), Entry.edges(entry.outputs()));
         new Signature(entry.key(), Entry.names(entry.inputs()), Entry.names(entry.outputs())).attachTo(function);
+    }
+
+    private void importInitializer() {
+        List<Edge> steps = Initializers.needed(model, resources.keySet());
+        if (!steps.isEmpty()) importGraph(unique("init"), List.of(), steps);
+    }
+
+    private Func importGraph(String name, List<Port> inputs, List<Edge> wanted) {
+        Func function = module.addFunction(name);
+        Map<Edge, Value> fed = new HashMap<>();
+        for (Port input : inputs) fed.put(input.edge(), function.body().addArgument(input.type()));
+        feedAssets(function, wanted, fed);
+        new GraphImporter(this, model.graph(), fed).emit(function, wanted);
+        importPendingFunctions();
+        return function;
+    }
+
+    private void feedAssets(Func function, List<Edge> wanted, Map<Edge, Value> fed) {
+        Map<Edge, String> assets = model.assets();
+        if (folder == null || assets.isEmpty()) return;
+        for (Node node : model.graph().reach(wanted, Entry.given(fed.keySet()))) {
+            Edge edge = Edge.parse(node.name());
+            String asset = assets.get(edge);
+            if (asset == null) continue;
+            fed.put(
+                    edge,
+                    function.body()
+                            .append(GraphImporter.constant(Assets.path(folder, asset), node.location()))
+                            .result());
+        }
+    }
+
+    private void importVariables() {
+        if (folder == null || variables.isEmpty()) return;
+        Checkpoint checkpoint = new Checkpoint(model, folder);
+        Operation firstFunction = module.body().first();
+        for (Node variable : variables) {
+            Tensor value = checkpoint.valueOf(variable);
+            if (value == null) continue;
+            Attributes attributes = Attributes.EMPTY
+                    .with(Builtin.SYM_NAME, resourceName(variable))
+                    .with(OpDef.VALUE, value);
+            module.body()
+                    .insert(
+                            new Operation(TfState.GLOBAL_TENSOR, variable.location(), List.of(), List.of(), attributes),
+                            firstFunction);
+        }
     }
 
     private void importPendingFunctions() {
@@ -93,6 +151,7 @@ final class ModuleImporter {
         if (name == null) {
             name = unique(Resources.name(node));
             resources.put(identity, name);
+            if (node.isVariable()) variables.add(node);
         }
         return name;
     }

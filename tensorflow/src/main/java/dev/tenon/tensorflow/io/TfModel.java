@@ -45,7 +45,7 @@ public final class TfModel {
         long start = System.nanoTime();
         try {
             MetaGraph model = metaGraph(options.tags());
-            IrModule module = ModuleImporter.run(model, Entries.choose(model, options));
+            IrModule module = ModuleImporter.run(model, file.folder(), Entries.choose(model, options));
             context.timed("import", start);
             return module;
         } catch (MalformedException | InvalidOpException e) {
