@@ -33,6 +33,7 @@ final class Checkpoint {
     private final Path folder;
     private final Map<List<String>, Assignment> assignments = new HashMap<>();
     private @Nullable TensorBundle bundle;
+    private @Nullable Map<List<String>, String> objectKeys;
 
     Checkpoint(MetaGraph model, Path folder) {
         this.model = model;
@@ -88,7 +89,7 @@ final class Checkpoint {
     @Nullable
     Tensor valueOf(Node variable) {
         Assignment assignment = assignments.get(Resources.identity(variable));
-        if (assignment == null) return null;
+        if (assignment == null) return byObjectPath(variable);
         Graph graph = assignment.graph;
         Edge edge = origin(graph, assignment.node.input(1), assignment.node);
         Node restore = graph.find(edge.node());
@@ -100,11 +101,24 @@ final class Checkpoint {
                             + ", not straight from a checkpoint of version 2",
                     "load the model in TensorFlow, and freeze it or save it again");
         }
+
+        return fitted(
+                bundle().read(string(graph, restore, 1, edge.index()), string(graph, restore, 2, edge.index())),
+                variable);
+    }
+
+    /** With Keras 3, {@code tf.saved_model.save} writes a graph that restores copies, not the variables that it reads. */
+    private @Nullable Tensor byObjectPath(Node variable) {
+        if (objectKeys == null)
+            objectKeys = model.objectGraph().size() == 0 ? Map.of() : ObjectGraph.keys(model, bundle());
+        String key = objectKeys.get(Resources.identity(variable));
+        return key == null ? null : fitted(bundle().read(key, ""), variable);
+    }
+
+    private TensorBundle bundle() {
         if (bundle == null)
             bundle = new TensorBundle(folder.resolve("variables").resolve("variables"));
-        return fitted(
-                bundle.read(string(graph, restore, 1, edge.index()), string(graph, restore, 2, edge.index())),
-                variable);
+        return bundle;
     }
 
     private static String string(Graph graph, Node restore, int input, int index) {

@@ -54,9 +54,17 @@ final class TensorBundle {
         return prefix.resolveSibling(prefix.getFileName() + suffix);
     }
 
+    boolean has(String name) {
+        return entries.containsKey(keyOf(name));
+    }
+
+    private static String keyOf(String name) {
+        return new String(name.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+    }
+
     /** The part of a tensor that {@code slice} names, in the form that {@link Slice#parse} takes. */
     Tensor read(String name, String slice) {
-        String key = new String(name.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+        String key = keyOf(name);
         Message entry = entries.get(key);
         if (entry == null) {
             throw new Diagnostic(
