@@ -2,25 +2,21 @@ package dev.tenon.ir;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Stands for some bytes in a map. Hashing reads a few of them; only equal hashes lead to reading all. */
+/** Stands for some bytes in a map. Hashing reads one page of them; only equal hashes lead to reading all. */
 final class ContentKey {
-    private static final int SAMPLES = 64;
+    private static final int HASHED_BYTES = 4096;
 
     private final MemorySegment data;
     private final int hash;
 
     ContentKey(MemorySegment data) {
         this.data = data;
-        long size = data.byteSize();
-        // An odd step visits every byte position of an element. Staying near the start keeps a mapped file on disk.
-        long step = Math.min(size / SAMPLES, SAMPLES) | 1;
-        int sampled = Long.hashCode(size);
-        for (long at = 0; at < size && at < 2 * SAMPLES * step; at += step) {
-            sampled = 31 * sampled + data.get(ValueLayout.JAVA_BYTE, at);
-        }
-        hash = sampled;
+        CRC32C crc = new CRC32C();
+        crc.update(data.asSlice(0, Math.min(data.byteSize(), HASHED_BYTES)).toArray(ValueLayout.JAVA_BYTE));
+        hash = (int) (crc.getValue() + data.byteSize());
     }
 
     @Override

@@ -71,10 +71,20 @@ public final class Folding {
         if (op.results().size() != 1 || bytes(op.results()) < DEFERRED_BYTES) return semantics.evaluate(op);
         List<Tensor> sources = new ArrayList<>();
         for (int i = 0; i < op.operandCount(); i++) if (op.hasOperand(i)) sources.add(op.tensor(i));
-        return List.of(Tensor.deferred(
-                op.resultType(0),
-                List.of(op.def(), op.attributes()),
-                sources,
-                () -> semantics.evaluate(op).getFirst()));
+        return List.of(
+                Tensor.deferred(op.resultType(0), List.of(op.def(), op.attributes()), sources, () -> evaluateLate(op)));
+    }
+
+    /** A recipe may first run in the writer, where no pass is left to report its failure. */
+    private static Tensor evaluateLate(Inference op) {
+        try {
+            return op.def().semantics().evaluate(op).getFirst();
+        } catch (InvalidOpException e) {
+            throw new Diagnostic(
+                    "invalid-model",
+                    "a constant " + op.def() + " cannot be computed",
+                    e.why(),
+                    "check the model's constants");
+        }
     }
 }

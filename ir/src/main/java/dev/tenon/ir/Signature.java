@@ -35,6 +35,10 @@ public record Signature(String key, List<String> inputs, List<String> outputs) {
     }
 
     public void attachTo(Func function) {
+        Operation module = function.op().parent();
+        // MLIR accepts the attributes below only in a module with this mark.
+        if (module != null)
+            module.setAttributes(module.attributes().with("tf_saved_model.semantics", new Attribute.Unit()));
         function.op().set(KEYS, List.of(key));
         if (!inputs.isEmpty()) function.op().set(Func.ARGUMENT_ATTRS, dictionaries(inputs));
         if (!outputs.isEmpty()) function.op().set(Func.RESULT_ATTRS, dictionaries(outputs));

@@ -219,6 +219,8 @@ public final class Tensor implements Attribute, Input {
     public boolean equals(@Nullable Object other) {
         if (!(other instanceof Tensor that) || !type.equals(that.type)) return false;
         if (storage == that.storage) return true;
+        if (storage instanceof Storage.Splat && that.storage instanceof Storage.Splat)
+            return contentKey().equals(that.contentKey());
         if (dtype() == DType.STRING)
             return Arrays.deepEquals(strings().toArray(), that.strings().toArray());
         return data().mismatch(that.data()) < 0;

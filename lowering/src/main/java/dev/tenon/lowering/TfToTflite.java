@@ -50,10 +50,7 @@ public final class TfToTflite {
     /** Every rule of the pipeline once, in the order in which they are tried. */
     public static List<Rule> rules() {
         Set<Rule> rules = new LinkedHashSet<>();
-        for (Pass pass : pipeline().passes()) {
-            if (pass instanceof Rewrite rewrite) rules.addAll(rewrite.rules());
-            if (pass instanceof Legalize legalize) rules.addAll(legalize.rules());
-        }
+        for (Pass pass : pipeline().passes()) rules.addAll(pass.rules());
         return List.copyOf(rules);
     }
 }

@@ -39,7 +39,11 @@ public final class Inliner implements Pass {
     @Override
     public void run(IrModule module, PassContext context) {
         Run run = new Run(module.symbols());
-        for (Func function : module.entryPoints()) run.inlineAll(function.op().walk());
+        for (Func function : module.entryPoints()) {
+            run.active.add(function.name());
+            run.inlineAll(function.op().walk());
+            run.active.clear();
+        }
     }
 
     private final class Run {

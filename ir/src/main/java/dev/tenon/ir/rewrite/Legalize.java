@@ -48,6 +48,7 @@ public final class Legalize implements Pass {
         return rewrite.name();
     }
 
+    @Override
     public List<Rule> rules() {
         return rewrite.rules();
     }

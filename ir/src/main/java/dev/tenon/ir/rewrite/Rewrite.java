@@ -26,6 +26,7 @@ public final class Rewrite implements Pass {
         return name;
     }
 
+    @Override
     public List<Rule> rules() {
         return rules;
     }

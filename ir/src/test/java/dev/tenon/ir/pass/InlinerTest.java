@@ -71,6 +71,12 @@ class InlinerTest {
     }
 
     @Test
+    void anEntryPointThatCallsItselfIsRefused() {
+        IrModule module = Toy.parse(calling("@main", "main"));
+        assertThatThrownBy(() -> Toy.run(INLINE, module)).hasMessageContaining("calls itself");
+    }
+
+    @Test
     void recursionIsRefused() {
         IrModule module = Toy.parse(calling("@main", "a") + calling("private @a", "b") + calling("private @b", "a"));
         assertThatThrownBy(() -> Toy.run(INLINE, module)).hasMessageContaining("function \"a\" calls itself");
