@@ -1,0 +1,96 @@
+package dev.tenon.lowering.math;
+
+import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Input;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.rewrite.Match;
+import dev.tenon.tensorflow.ops.TfMath;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A value in a formula. Each method emits one tf op, and numbers take the value's element type. */
+record Term(Builder builder, Value value) {
+    /** An operand of the op that is being replaced. */
+    static Term of(Match m, int operand) {
+        return new Term(m, m.operand(operand));
+    }
+
+    Term with(Input other) {
+        return new Term(builder, builder.valueOf(other));
+    }
+
+    Term number(double number) {
+        return with(Tensor.scalar(dtype(), number));
+    }
+
+    DType dtype() {
+        return value.dtype();
+    }
+
+    Term apply(OpDef op, Term... others) {
+        List<Value> operands = new ArrayList<>(List.of(value));
+        for (Term other : others) operands.add(other.value);
+        return with(builder.op(op, operands).value());
+    }
+
+    Term apply(OpDef op, double number) {
+        return apply(op, number(number));
+    }
+
+    Term plus(Term other) {
+        return apply(TfMath.ADD_V2, other);
+    }
+
+    Term plus(double number) {
+        return plus(number(number));
+    }
+
+    Term minus(Term other) {
+        return apply(TfMath.SUB, other);
+    }
+
+    Term from(double minuend) {
+        return number(minuend).minus(this);
+    }
+
+    Term times(Term other) {
+        return apply(TfMath.MUL, other);
+    }
+
+    Term times(double number) {
+        return times(number(number));
+    }
+
+    Term over(Term other) {
+        return apply(TfMath.DIV, other);
+    }
+
+    Term atLeast(double bound) {
+        return apply(TfMath.MAXIMUM, bound);
+    }
+
+    Term atMost(double bound) {
+        return apply(TfMath.MINIMUM, bound);
+    }
+
+    /** Chooses by this condition. */
+    Term select(Term whereTrue, Term whereFalse) {
+        return apply(TfMath.SELECT_V2, whereTrue, whereFalse);
+    }
+
+    Term as(DType type) {
+        return type == dtype()
+                ? this
+                : with(builder.op(TfMath.CAST, value).element(type).value());
+    }
+
+    /** The polynomial in this value whose coefficients, two or more, start with the constant one. */
+    Term polynomial(double... coefficients) {
+        Term sum = number(coefficients[coefficients.length - 1]);
+        for (int i = coefficients.length - 2; i >= 0; i--) sum = times(sum).plus(coefficients[i]);
+        return sum;
+    }
+}
