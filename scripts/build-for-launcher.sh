@@ -36,6 +36,7 @@ if ! JAVA_HOME=$jdk ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip packag
 fi
 IFS=: read -r -a jars <cli/target/quick/classpath || true
 cp cli/target/quick/tenon-cli-*.jar "${jars[@]}" "$build"
+"$jdk/bin/java" "${flags[@]}" scripts/UpgradeJar.java "$build"/picocli-*.jar
 
 list_jars
 (cd "$build" && "$jdk/bin/java" "${flags[@]}" -XX:AOTCacheOutput=tenon.aot -cp "$classpath" \
