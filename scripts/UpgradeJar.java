@@ -25,14 +25,16 @@ final class UpgradeJar {
     public static void main(String[] args) throws IOException {
         Path path = Path.of(args[0]);
         try (FileSystem jar = FileSystems.newFileSystem(path);
-                URLClassLoader original = new URLClassLoader(new URL[] {path.toUri().toURL()});
+                URLClassLoader original =
+                        new URLClassLoader(new URL[] {path.toUri().toURL()});
                 Stream<Path> entries = Files.walk(jar.getPath("/"))) {
             ClassFile format = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(
                     ClassHierarchyResolver.ofResourceParsing(original).cached()));
             for (Path entry : entries.toList()) {
                 if (!entry.toString().endsWith(".class")) continue;
                 ClassModel old = format.parse(Files.readAllBytes(entry));
-                if (old.majorVersion() < ClassFile.JAVA_6_VERSION) Files.write(entry, format.transformClass(old, UPGRADE));
+                if (old.majorVersion() < ClassFile.JAVA_6_VERSION)
+                    Files.write(entry, format.transformClass(old, UPGRADE));
             }
         }
     }

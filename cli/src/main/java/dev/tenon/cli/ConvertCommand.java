@@ -19,7 +19,8 @@ import picocli.CommandLine.TypeConversionException;
 final class ConvertCommand implements Command {
     @Override
     public CommandSpec spec() {
-        CommandSpec spec = Options.command(this, "convert", "Convert a model to a .tflite file.");
+        CommandSpec spec =
+                Options.command(this, "convert", "MODEL -o FILE [OPTION]...", "Convert a model to a .tflite file.");
         Options.addModel(spec);
         spec.addOption(OptionSpec.builder("-o", "--output")
                 .required(true)

@@ -11,7 +11,8 @@ import picocli.CommandLine.ParseResult;
 final class InspectCommand implements Command {
     @Override
     public CommandSpec spec() {
-        CommandSpec spec = Options.command(this, "inspect", "Show a model's inputs, outputs, ops and size.");
+        CommandSpec spec =
+                Options.command(this, "inspect", "MODEL [OPTION]...", "Show a model's inputs, outputs, ops and size.");
         Options.addModel(spec);
         Options.addTags(spec);
         spec.addOption(

@@ -19,7 +19,8 @@ public final class Main {
         configure();
         boolean traces =
                 !System.getenv().getOrDefault(Failures.TRACE_VARIABLE, "").isEmpty();
-        System.exit(run(new Terminal(System.out, System.err, traces), args));
+        int status = run(new Terminal(System.out, System.err, traces), args);
+        if (status != SUCCESS) System.exit(status); // which starts the JDK's logging, so success just returns
     }
 
     static void configure() {

@@ -23,12 +23,13 @@ final class Options {
 
     private Options() {}
 
-    static CommandSpec command(Command command, String name, String... description) {
+    static CommandSpec command(Command command, String name, String synopsis, String description) {
         CommandSpec spec = CommandSpec.wrapWithoutInspection(command).name(name);
         spec.usageMessage()
+                .customSynopsis("tenon " + name + " " + synopsis)
                 .description(description)
+                .parameterListHeading("%n")
                 .sortOptions(false)
-                .sortSynopsis(false)
                 .longOptionsMaxWidth(28)
                 .width(100);
         return spec;

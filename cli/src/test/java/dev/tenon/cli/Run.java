@@ -1,0 +1,46 @@
+package dev.tenon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.function.ToIntFunction;
+
+/** What one command line did, run in this JVM. */
+record Run(int status, String out, String err) {
+    static Run tenon(Object... arguments) {
+        String[] args = Arrays.stream(arguments).map(Object::toString).toArray(String[]::new);
+        return capture(false, terminal -> Main.run(terminal, args));
+    }
+
+    static Run capture(boolean traces, ToIntFunction<Terminal> action) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream(), err = new ByteArrayOutputStream();
+        int status = action.applyAsInt(new Terminal(printing(out), printing(err), traces));
+        return new Run(status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+    }
+
+    /** Returns the output. */
+    String succeeded() {
+        assertThat(err).isEmpty();
+        assertThat(status).isZero();
+        return out;
+    }
+
+    /** Exactly one error, with this code and these words, and nothing else. */
+    void failed(int expectedStatus, String code, String... words) {
+        assertThat(err)
+                .startsWith("error[" + code + "]: ")
+                .containsOnlyOnce("error[")
+                .contains("fix: ");
+        assertThat(err).doesNotContain("\tat ").contains(words);
+        assertThat(out).isEmpty();
+        assertThat(status).isEqualTo(expectedStatus);
+    }
+
+    private static PrintStream printing(OutputStream bytes) {
+        return new PrintStream(bytes, true, StandardCharsets.UTF_8);
+    }
+}
