@@ -1,0 +1,88 @@
+package dev.tenon.lowering.array;
+
+import org.junit.jupiter.api.DynamicTest;
+
+/** A test graph that is written as one expression. All results of the last op are its outputs. */
+final class Sketch {
+    private final TestGraph graph = new TestGraph();
+    private final Map<String, Tensor> fixed = new LinkedHashMap<>();
+    private int outputs = 1;
+
+    /** The graph gives TensorFlow's results. */
+    static DynamicTest converts(String name, Function<Sketch, GraphNode> body) {
+        return DynamicTest.dynamicTest(name, () -> new Sketch().check(name, body));
+    }
+
+    /** The graph gives TensorFlow's results, with exactly these operators. */
+    static DynamicTest lowersTo(String ops, String name, Function<Sketch, GraphNode> body) {
+        return DynamicTest.dynamicTest(name, () -> assertThat(String.join(" ", new Sketch().check(name, body))).as(name).isEqualTo(ops));
+    }
+
+    static DynamicTest refuses(String reason, Function<Sketch, GraphNode> body) {
+        Sketch sketch = new Sketch();
+        return DynamicTest.dynamicTest(reason, () -> Conversions.assertRefuses(sketch.graph, reason, body.apply(sketch)));
+    }
+
+    static Tensor ints(long... values) {
+        return Tensor.ints(values);
+    }
+
+    static Tensor longs(long... values) {
+        return Tensor.ofLongs(DType.I64, Shape.of(values.length), values);
+    }
+
+    /** Rows of two: paddings, crops or coordinates. */
+    static Tensor pairs(long... values) {
+        return ints(values).reshape(values.length / 2, 2);
+    }
+
+    private List<String> check(String name, Function<Sketch, GraphNode> body) {
+        GraphNode last = body.apply(this);
+        List<Map<String, Tensor>> calls = List.of(Conversions.randomFeeds(graph, 3), Conversions.randomFeeds(graph, 5), Conversions.randomFeeds(graph, 1));
+        for (Map<String, Tensor> call : calls) call.putAll(fixed);
+        GraphValue[] results = IntStream.range(0, outputs).mapToObj(last::output).toArray(GraphValue[]::new);
+        try {
+            return Conversions.assertConverts(graph, calls, results).ops();
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError(name + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** A random float input. An unknown dimension is -1. */
+    GraphNode x(long... dims) {
+        return x(DType.F32, dims);
+    }
+
+    GraphNode x(DType dtype, long... dims) {
+        return graph.input("x" + graph.inputs().size(), dtype, dims);
+    }
+
+    /** An input that the converter cannot see the value of. */
+    GraphNode fed(Tensor value) {
+        GraphNode input = x(value.dtype(), value.dims());
+        fixed.put(input.name(), value);
+        return input;
+    }
+
+    GraphNode fed(int value) {
+        return fed(Tensor.scalar(DType.I32, value));
+    }
+
+    GraphNode op(String type, Object... operands) {
+        return graph.op(type, operands);
+    }
+
+    /** An op with several results, which must be the last. */
+    GraphNode ops(int results, String type, Object... operands) {
+        outputs = results;
+        return graph.op(type, operands);
+    }
+
+    GraphNode size(GraphValue x, int axis) {
+        return op("StridedSlice", op("Shape", x), ints(axis), ints(axis + 1L), ints(1)).attr("shrink_axis_mask", 1);
+    }
+
+    GraphNode pack(Object... scalars) {
+        return op("Pack", Arrays.asList(scalars));
+    }
+}
