@@ -17,9 +17,9 @@ import java.util.List;
  */
 final class View {
     /** A matrix is transposed in tiles, of which one column stays in the first-level cache. */
-    private static final int TILE_ROWS = 64;
+    private static final int TILE_ROWS = 128;
 
-    private static final int TILE_COLUMNS = 1024;
+    private static final int TILE_COLUMNS = 512;
 
     /** Keeps the rows of a tile from falling into one set of the cache. */
     private static final int ROW_PADDING = 16;
@@ -90,10 +90,10 @@ final class View {
         int[] result = new int[Tensor.lengthOf(Shape.of(rows, columns))];
         int pitch = Math.min(columns, TILE_COLUMNS) + ROW_PADDING;
         int[] tile = new int[Math.min(rows, TILE_ROWS) * pitch];
-        for (int top = 0; top < rows; top += TILE_ROWS) {
-            int height = Math.min(TILE_ROWS, rows - top);
-            for (int left = 0; left < columns; left += TILE_COLUMNS) {
-                int width = Math.min(TILE_COLUMNS, columns - left);
+        for (int left = 0; left < columns; left += TILE_COLUMNS) {
+            int width = Math.min(TILE_COLUMNS, columns - left);
+            for (int top = 0; top < rows; top += TILE_ROWS) {
+                int height = Math.min(TILE_ROWS, rows - top);
                 for (int row = 0; row < height; row++) {
                     long start = ((long) (top + row) * columns + left) * Integer.BYTES;
                     MemorySegment.copy(matrix, JAVA_INT_UNALIGNED, start, tile, row * pitch, width);

@@ -61,6 +61,7 @@ public final class TflArray {
     public static final TflOp EXPAND_DIMS = pure("expand_dims", 70, "Adds an axis of size 1.", Reshaping.EXPAND_DIMS)
             .operand(1, "axis", I32, I64)
             .runtimes("1.10.0");
+    public static final TflOp BITCAST = pure("bitcast", 159, "The same bytes as another type.", Bitcast.INSTANCE).runtimes("2.13.0");
     public static final TflOp TRANSPOSE = pure("transpose", 39, "Permutes the axes.", Reordering.TRANSPOSE)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)

@@ -52,7 +52,7 @@ final class Moves {
             Rule.of("lower-gather", TfArray.GATHER_V2, Moves::gather),
             Rule.of("lower-gather-nd", TfArray.GATHER_ND, Moves::gatherNd),
             Rule.of("lower-scatter-nd", TfArray.SCATTER_ND, Moves::scatterNd),
-            lower(TfArray.SPARSE_TO_DENSE, TflArray.SPARSE_TO_DENSE),
+            Rule.of("lower-sparse-to-dense", TfArray.SPARSE_TO_DENSE, Moves::sparseToDense),
             Rule.of("lower-pad", List.of(TfArray.PAD, TfArray.PAD_V2), Moves::pad),
             lower(TfArray.MIRROR_PAD, TflArray.MIRROR_PAD).copy(MODE),
             lower(TfArray.TILE, TflArray.TILE),
@@ -182,6 +182,15 @@ final class Moves {
         m.require(m.operand(0).rank() != 1, "its indices must be rows of coordinates");
         return m.replaceWith(m.call(
                 TflArray.SCATTER_ND, Indices.int32(m, m.operand(0)), m.operand(1), Indices.int32(m, m.operand(2))));
+    }
+
+    /** The kernel takes a scalar value only for a single index. */
+    private static Outcome sparseToDense(Match m) {
+        Value values = m.operand(2);
+        if (Dims.rank(values) == 0 && Dims.rank(m.operand(0)) > 0) {
+            values = m.call(TfArray.FILL, Dims.vector(m, Dims.sizes(m, m.operand(0), 0, 1)), values);
+        }
+        return m.replaceWith(m.op(TflArray.SPARSE_TO_DENSE, m.root().operands()).setOperand(2, values));
     }
 
     private static Outcome pad(Match m) {

@@ -27,6 +27,7 @@ final class Reshapes {
                     List.of(TfArray.RESHAPE, TfArray.SQUEEZE, TfArray.EXPAND_DIMS),
                     Reshapes::toConstantShape),
             Rule.of("lower-reshape", TfArray.RESHAPE, Reshapes::toComputedShape),
+            lower(TfArray.BITCAST, TflArray.BITCAST),
             lower(TfArray.SQUEEZE, TflArray.SQUEEZE).copy(SQUEEZE_DIMS),
             lower(TfArray.EXPAND_DIMS, TflArray.EXPAND_DIMS).int32(1));
 

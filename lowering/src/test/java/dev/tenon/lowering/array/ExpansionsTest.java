@@ -1,5 +1,7 @@
 package dev.tenon.lowering.array;
 
+import java.util.List;
+import java.util.stream.Stream;
 import static dev.tenon.lowering.array.Sketch.converts;
 import static dev.tenon.lowering.array.Sketch.lowersTo;
 import static dev.tenon.lowering.array.Sketch.refuses;

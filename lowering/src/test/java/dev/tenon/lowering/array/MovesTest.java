@@ -1,5 +1,8 @@
 package dev.tenon.lowering.array;
 
+import java.util.List;
+import java.util.stream.Stream;
+import dev.tenon.ir.Tensor;
 import static dev.tenon.lowering.array.Sketch.converts;
 import static dev.tenon.lowering.array.Sketch.lowersTo;
 import static dev.tenon.lowering.array.Sketch.refuses;
@@ -84,7 +87,7 @@ class MovesTest {
 
     @TestFactory
     Stream<DynamicTest> everyType() {
-        return Stream.of(I8, I16, I32, I64, U8, BOOL).flatMap(type -> Stream.of(
+        return Stream.of(I8, I16, I32, I64, U8, DType.U32, BOOL, DType.F16).flatMap(type -> Stream.of(
                 converts("Transpose " + type, g -> g.op("Transpose", g.x(type, 2, 3, 4), ints(2, 0, 1))),
                 converts("ReverseV2 " + type, g -> g.op("ReverseV2", g.x(type, 2, 3), ints(1))),
                 converts("ReverseSequence " + type, g -> g.op("ReverseSequence", g.x(type, 2, 3), ints(2, 3)).attr("seq_dim", 1)),

@@ -1,5 +1,11 @@
 package dev.tenon.lowering.array;
 
+import java.util.function.BiFunction;
+import dev.tenon.testkit.GraphNode;
+import java.util.List;
+import java.util.Map;
+import dev.tenon.testkit.Tensors;
+import java.util.TreeMap;
 import static dev.tenon.lowering.array.Sketch.converts;
 import static dev.tenon.lowering.array.Sketch.lowersTo;
 import static dev.tenon.lowering.array.Sketch.ints;
@@ -30,6 +36,8 @@ class ShapesTest {
                 lowersTo("reshape", "to a scalar", g -> g.op("Reshape", g.x(1, 1), ints())),
                 lowersTo("reshape", "computed", g -> g.op("Reshape", g.x(2, 6), g.fed(ints(3, -1)))),
                 lowersTo("reshape", "Squeeze", g -> g.op("Squeeze", g.x(-1, 1, 4, 1)).attr("squeeze_dims", List.of(-1))),
+lowersTo("bitcast", "Bitcast to bytes", g -> g.op("Bitcast", g.x(-1, 2)).attr("type", DType.U8)),
+lowersTo("bitcast", "Bitcast from bytes", g -> g.op("Bitcast", g.x(DType.U8, -1, 4)).attr("type", I32)),
                 lowersTo("reshape", "Squeeze all", g -> g.op("Squeeze", g.x(1, 3, 1))),
                 lowersTo("squeeze", "Squeeze, two unknown", g -> g.op("Squeeze", g.x(-1, 1, -1)).attr("squeeze_dims", List.of(1))),
                 lowersTo("reshape", "ExpandDims", g -> g.op("ExpandDims", g.x(-1, 4), -1)),
@@ -49,7 +57,7 @@ class ShapesTest {
                     GraphNode x = g.x(-1, 3, 4);
                     return g.op("Reshape", x, g.pack(g.size(x, 0), -1, 2));
                 }),
-                lowersTo("shape strided_slice pack reshape", "another tensor's batch", g -> g.op("Reshape", g.x(-1, 4), g.pack(g.size(g.x(-1), 0), -1))),
+                lowersTo("shape strided_slice pack reshape", "another tensor's batch", g -> g.op("Reshape", g.x(-1, 4), g.pack(g.size(g.x(-1, 2), 0), -1))),
                 converts("the batch twice", g -> {
                     GraphNode x = g.x(-1, 225);
                     return g.op("Reshape", x, g.pack(g.size(x, 0), g.size(x, 0), -1));

@@ -1,5 +1,19 @@
 package dev.tenon.lowering.array;
 
+import java.util.Arrays;
+import dev.tenon.lowering.Conversions;
+import dev.tenon.ir.DType;
+import java.util.function.Function;
+import dev.tenon.testkit.GraphNode;
+import dev.tenon.testkit.GraphValue;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.testkit.TestGraph;
+import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.DynamicTest;
 
 /** A test graph that is written as one expression. All results of the last op are its outputs. */

@@ -1,5 +1,16 @@
 package dev.tenon.lowering.array;
 
+import java.util.ArrayList;
+import dev.tenon.ir.DType;
+import dev.tenon.testkit.GraphNode;
+import dev.tenon.testkit.GraphValue;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import dev.tenon.ir.Shape;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 import static dev.tenon.lowering.array.Sketch.converts;
 import static dev.tenon.lowering.array.Sketch.lowersTo;
 import static dev.tenon.lowering.array.Sketch.ints;

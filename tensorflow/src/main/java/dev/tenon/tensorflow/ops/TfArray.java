@@ -27,6 +27,7 @@ public final class TfArray {
     public static final OpDef RESHAPE = pure("Reshape", "The same elements under another shape.", Reshaping.RESHAPE);
     public static final OpDef SQUEEZE = pure("Squeeze", "Removes axes of size 1.", Reshaping.SQUEEZE);
     public static final OpDef EXPAND_DIMS = pure("ExpandDims", "Adds an axis of size 1.", Reshaping.EXPAND_DIMS);
+    public static final OpDef BITCAST = pure("Bitcast", "The same bytes as another type.", Bitcast.INSTANCE);
     public static final OpDef TRANSPOSE = pure("Transpose", "Permutes the axes.", Reordering.TRANSPOSE);
     public static final OpDef REVERSE_V2 = pure("ReverseV2", "Reverses some axes.", Reordering.REVERSE);
 
