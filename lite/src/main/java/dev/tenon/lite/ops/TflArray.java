@@ -1,5 +1,6 @@
 package dev.tenon.lite.ops;
 
+import dev.tenon.kernels.Bitcast;
 import static dev.tenon.ir.DType.BOOL;
 import static dev.tenon.ir.DType.F16;
 import static dev.tenon.ir.DType.F32;

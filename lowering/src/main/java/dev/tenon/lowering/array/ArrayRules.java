@@ -20,7 +20,7 @@ public final class ArrayRules {
      * the ops that lowerings emit.
      */
     public static final List<Rule> LOWER = join(
-            List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, BlockRules.LOWER, List.of(Widening.RULE)));
+            List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, BlockRules.LOWER, Widening.RULES));
 
     private ArrayRules() {}
 

@@ -58,8 +58,8 @@ final class Simplifications {
             Rule.of("drop-idle-transpose", TfArray.TRANSPOSE, Simplifications::dropTranspose),
             Rule.of("drop-whole-slice", TfArray.STRIDED_SLICE, StridedSlices::dropWhole),
             Rule.of("drop-empty-concat-parts", TfArray.CONCAT_V2, Simplifications::dropEmptyParts),
-            Rule.of(
-                    "drop-single-split",
+            Rule.of("rejoin-parts", List.of(TfArray.PACK, TfArray.CONCAT_V2), Simplifications::rejoin),
+            Rule.of("drop-single-split",
                     List.of(TfArray.SPLIT, TfArray.SPLIT_V),
                     m -> m.root().resultCount() == 1
                             ? m.replaceWith(m.operand(m.root().is(TfArray.SPLIT) ? 1 : 0))
@@ -129,6 +129,23 @@ final class Simplifications {
         if (permutation == null) return m.decline("");
         for (int axis = 0; axis < permutation.length; axis++) if (permutation[axis] != axis) return m.decline("");
         return m.replaceWith(m.operand(0));
+    }
+
+    /** All the parts of a tensor, in order and along the axis that it was cut along, are its elements again. */
+    private static Outcome rejoin(Match m) {
+        boolean packs = m.root().is(TfArray.PACK);
+        Operation cut = m.operand(0).producer();
+        if (cut == null || !(cut.def().semantics() instanceof Splitting splitting)) return m.decline("");
+        List<Value> parts = m.root().operands();
+        Tensor joinAxis = packs ? Dims.of(m.get(AXIS)) : parts.removeLast().constant();
+        if (parts.size() != cut.resultCount() || !parts.equals(cut.results())) return m.decline("");
+        Value whole = cut.operand(splitting.input());
+        long cutAxis = splitting.axis(Inference.of(cut));
+        if (joinAxis == null || cutAxis == Inference.UNKNOWN_INT || whole.rank() < 0 || m.result().rank() < 0) return m.decline("");
+        if (whole.shape().axis(cutAxis) != m.result().shape().axis(joinAxis.asLong())) return m.decline("");
+        if (packs == (splitting == Splitting.UNPACK)) return m.replaceWith(whole);
+        Shape shape = m.result().shape();
+        return Reshapes.isDetermined(shape) ? m.replaceWith(m.call(TfArray.RESHAPE, whole, Tensor.ints(shape.dims()))) : m.decline("");
     }
 
     private static Outcome dropEmptyParts(Match m) {

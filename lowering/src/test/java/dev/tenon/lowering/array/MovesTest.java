@@ -1,5 +1,6 @@
 package dev.tenon.lowering.array;
 
+import dev.tenon.ir.DType;
 import java.util.List;
 import java.util.stream.Stream;
 import dev.tenon.ir.Tensor;
@@ -73,6 +74,20 @@ class MovesTest {
     }
 
     @TestFactory
+    List<DynamicTest> partsThatAreJoinedAgain() {
+        BiFunction<GraphNode, Integer, List<GraphValue>> both = (cut, first) -> List.of(cut.output(first), cut.output(1 - first));
+        Function<Sketch, GraphNode> unpack = g -> g.op("Unpack", g.x(-1, 2, 4)).attr("axis", 1).attr("num", 2);
+        Function<Sketch, GraphNode> split = g -> g.op("Split", -2, g.x(-1, 6, 4)).attr("num_split", 2);
+        return List.of(
+                lowersTo("neg", "pack of unpack", g -> g.op("Neg", g.op("Pack", both.apply(unpack.apply(g), 0)).attr("axis", -2))),
+                lowersTo("neg", "concat of split", g -> g.op("Neg", g.op("ConcatV2", both.apply(split.apply(g), 0), 1))),
+                lowersTo("reshape", "concat of unpack", g -> g.op("ConcatV2", both.apply(unpack.apply(g), 0), 1)),
+                lowersTo("reshape", "pack of split", g -> g.op("Pack", both.apply(split.apply(g), 0)).attr("axis", 1)),
+                lowersTo("unpack pack", "another axis", g -> g.op("Pack", both.apply(unpack.apply(g), 0)).attr("axis", -1)),
+                lowersTo("split concatenation", "another order", g -> g.op("ConcatV2", both.apply(split.apply(g), 1), 1)));
+    }
+
+    @TestFactory
     List<DynamicTest> highRanks() {
         return List.of(
                 lowersTo("reshape transpose reshape", "merged transpose", g -> g.op("Transpose", g.x(-1, 2, 2, 3, 2, 3, 2), ints(0, 1, 2, 5, 3, 4, 6))),
@@ -87,7 +102,7 @@ class MovesTest {
 
     @TestFactory
     Stream<DynamicTest> everyType() {
-        return Stream.of(I8, I16, I32, I64, U8, DType.U32, BOOL, DType.F16).flatMap(type -> Stream.of(
+        return Stream.of(I8, I16, I32, I64, U8, DType.U32, BOOL, DType.F16, F64, DType.C64).flatMap(type -> Stream.of(
                 converts("Transpose " + type, g -> g.op("Transpose", g.x(type, 2, 3, 4), ints(2, 0, 1))),
                 converts("ReverseV2 " + type, g -> g.op("ReverseV2", g.x(type, 2, 3), ints(1))),
                 converts("ReverseSequence " + type, g -> g.op("ReverseSequence", g.x(type, 2, 3), ints(2, 3)).attr("seq_dim", 1)),
@@ -123,7 +138,7 @@ class MovesTest {
         return List.of(
                 refuses("the axis must be constant", g -> g.op("ConcatV2", List.of(g.x(2, 2), g.x(2, 2)), g.fed(1))),
                 refuses("more than one axis must be constant", g -> g.op("ReverseV2", g.x(2, 3, 4), g.fed(ints(0, 2)))),
-                refuses("cannot be f64", g -> g.op("Tile", g.x(F64, 2), ints(2))),
+                refuses("cannot be !tf_type.string", g -> g.pack(g.x(STRING, 2), g.x(STRING, 2))),
                 refuses("cannot be reshaped", g -> g.op("Reshape", g.x(2, 3), ints(4, -1))),
                 refuses("listed twice", g -> g.op("Transpose", g.x(2, 3), ints(1, 1))),
                 refuses("the slice leaves axis 1", g -> g.op("Slice", g.x(2, 3), ints(0, 2), ints(1, 2))));

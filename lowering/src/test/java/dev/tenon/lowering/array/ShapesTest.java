@@ -1,5 +1,6 @@
 package dev.tenon.lowering.array;
 
+import dev.tenon.ir.DType;
 import java.util.function.BiFunction;
 import dev.tenon.testkit.GraphNode;
 import java.util.List;

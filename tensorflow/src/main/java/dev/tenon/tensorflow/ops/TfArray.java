@@ -1,5 +1,6 @@
 package dev.tenon.tensorflow.ops;
 
+import dev.tenon.kernels.Bitcast;
 import static dev.tenon.tensorflow.ops.TfOps.pure;
 
 import dev.tenon.ir.OpDef;
