@@ -2,10 +2,10 @@ package dev.tenon.kernels;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
-import java.util.List;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import java.util.List;
 
 /** The same bytes as elements of the type that the op is built with. The last axis makes up for a change of width. */
 public enum Bitcast implements Semantics {

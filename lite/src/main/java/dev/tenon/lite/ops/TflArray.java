@@ -1,6 +1,5 @@
 package dev.tenon.lite.ops;
 
-import dev.tenon.kernels.Bitcast;
 import static dev.tenon.ir.DType.BOOL;
 import static dev.tenon.ir.DType.F16;
 import static dev.tenon.ir.DType.F32;
@@ -28,6 +27,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Semantics;
 import dev.tenon.kernels.Addressing;
 import dev.tenon.kernels.ArrayAttrs;
+import dev.tenon.kernels.Bitcast;
 import dev.tenon.kernels.Blocks;
 import dev.tenon.kernels.Diagonals;
 import dev.tenon.kernels.Gathering;
@@ -62,7 +62,8 @@ public final class TflArray {
     public static final TflOp EXPAND_DIMS = pure("expand_dims", 70, "Adds an axis of size 1.", Reshaping.EXPAND_DIMS)
             .operand(1, "axis", I32, I64)
             .runtimes("1.10.0");
-    public static final TflOp BITCAST = pure("bitcast", 159, "The same bytes as another type.", Bitcast.INSTANCE).runtimes("2.13.0");
+    public static final TflOp BITCAST = pure("bitcast", 159, "The same bytes as another type.", Bitcast.INSTANCE)
+            .runtimes("2.13.0");
     public static final TflOp TRANSPOSE = pure("transpose", 39, "Permutes the axes.", Reordering.TRANSPOSE)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)

@@ -3,6 +3,7 @@ package dev.tenon.lowering.array;
 import static dev.tenon.kernels.ArrayAttrs.AXIS;
 import static dev.tenon.kernels.ArrayAttrs.SQUEEZE_DIMS;
 
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
@@ -11,6 +12,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.kernels.Splitting;
 import dev.tenon.lowering.array.Origins.Origin;
 import dev.tenon.tensorflow.ops.TfArray;
 import java.util.ArrayList;
@@ -59,7 +61,8 @@ final class Simplifications {
             Rule.of("drop-whole-slice", TfArray.STRIDED_SLICE, StridedSlices::dropWhole),
             Rule.of("drop-empty-concat-parts", TfArray.CONCAT_V2, Simplifications::dropEmptyParts),
             Rule.of("rejoin-parts", List.of(TfArray.PACK, TfArray.CONCAT_V2), Simplifications::rejoin),
-            Rule.of("drop-single-split",
+            Rule.of(
+                    "drop-single-split",
                     List.of(TfArray.SPLIT, TfArray.SPLIT_V),
                     m -> m.root().resultCount() == 1
                             ? m.replaceWith(m.operand(m.root().is(TfArray.SPLIT) ? 1 : 0))
@@ -141,11 +144,16 @@ final class Simplifications {
         if (parts.size() != cut.resultCount() || !parts.equals(cut.results())) return m.decline("");
         Value whole = cut.operand(splitting.input());
         long cutAxis = splitting.axis(Inference.of(cut));
-        if (joinAxis == null || cutAxis == Inference.UNKNOWN_INT || whole.rank() < 0 || m.result().rank() < 0) return m.decline("");
+        if (joinAxis == null
+                || cutAxis == Inference.UNKNOWN_INT
+                || whole.rank() < 0
+                || m.result().rank() < 0) return m.decline("");
         if (whole.shape().axis(cutAxis) != m.result().shape().axis(joinAxis.asLong())) return m.decline("");
         if (packs == (splitting == Splitting.UNPACK)) return m.replaceWith(whole);
         Shape shape = m.result().shape();
-        return Reshapes.isDetermined(shape) ? m.replaceWith(m.call(TfArray.RESHAPE, whole, Tensor.ints(shape.dims()))) : m.decline("");
+        return Reshapes.isDetermined(shape)
+                ? m.replaceWith(m.call(TfArray.RESHAPE, whole, Tensor.ints(shape.dims())))
+                : m.decline("");
     }
 
     private static Outcome dropEmptyParts(Match m) {

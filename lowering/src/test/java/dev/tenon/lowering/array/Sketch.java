@@ -1,19 +1,20 @@
 package dev.tenon.lowering.array;
 
-import java.util.Arrays;
-import dev.tenon.lowering.Conversions;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.ir.DType;
-import java.util.function.Function;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.lowering.Conversions;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
-import java.util.stream.IntStream;
+import dev.tenon.testkit.TestGraph;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.ir.Shape;
-import dev.tenon.ir.Tensor;
-import dev.tenon.testkit.TestGraph;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.DynamicTest;
 
 /** A test graph that is written as one expression. All results of the last op are its outputs. */
@@ -29,12 +30,17 @@ final class Sketch {
 
     /** The graph gives TensorFlow's results, with exactly these operators. */
     static DynamicTest lowersTo(String ops, String name, Function<Sketch, GraphNode> body) {
-        return DynamicTest.dynamicTest(name, () -> assertThat(String.join(" ", new Sketch().check(name, body))).as(name).isEqualTo(ops));
+        return DynamicTest.dynamicTest(
+                name,
+                () -> assertThat(String.join(" ", new Sketch().check(name, body)))
+                        .as(name)
+                        .isEqualTo(ops));
     }
 
     static DynamicTest refuses(String reason, Function<Sketch, GraphNode> body) {
         Sketch sketch = new Sketch();
-        return DynamicTest.dynamicTest(reason, () -> Conversions.assertRefuses(sketch.graph, reason, body.apply(sketch)));
+        return DynamicTest.dynamicTest(
+                reason, () -> Conversions.assertRefuses(sketch.graph, reason, body.apply(sketch)));
     }
 
     static Tensor ints(long... values) {
@@ -52,9 +58,13 @@ final class Sketch {
 
     private List<String> check(String name, Function<Sketch, GraphNode> body) {
         GraphNode last = body.apply(this);
-        List<Map<String, Tensor>> calls = List.of(Conversions.randomFeeds(graph, 3), Conversions.randomFeeds(graph, 5), Conversions.randomFeeds(graph, 1));
+        List<Map<String, Tensor>> calls = List.of(
+                Conversions.randomFeeds(graph, 3),
+                Conversions.randomFeeds(graph, 5),
+                Conversions.randomFeeds(graph, 1));
         for (Map<String, Tensor> call : calls) call.putAll(fixed);
-        GraphValue[] results = IntStream.range(0, outputs).mapToObj(last::output).toArray(GraphValue[]::new);
+        GraphValue[] results =
+                IntStream.range(0, outputs).mapToObj(last::output).toArray(GraphValue[]::new);
         try {
             return Conversions.assertConverts(graph, calls, results).ops();
         } catch (AssertionError | RuntimeException e) {
@@ -93,7 +103,8 @@ final class Sketch {
     }
 
     GraphNode size(GraphValue x, int axis) {
-        return op("StridedSlice", op("Shape", x), ints(axis), ints(axis + 1L), ints(1)).attr("shrink_axis_mask", 1);
+        return op("StridedSlice", op("Shape", x), ints(axis), ints(axis + 1L), ints(1))
+                .attr("shrink_axis_mask", 1);
     }
 
     GraphNode pack(Object... scalars) {

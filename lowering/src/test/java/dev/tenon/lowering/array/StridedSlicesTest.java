@@ -1,29 +1,30 @@
 package dev.tenon.lowering.array;
 
-import java.util.ArrayList;
+import static dev.tenon.ir.DType.F32;
+import static dev.tenon.ir.DType.I64;
+import static dev.tenon.lowering.array.Sketch.converts;
+import static dev.tenon.lowering.array.Sketch.ints;
+import static dev.tenon.lowering.array.Sketch.longs;
+import static dev.tenon.lowering.array.Sketch.lowersTo;
+
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Shape;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import dev.tenon.ir.Shape;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static dev.tenon.lowering.array.Sketch.converts;
-import static dev.tenon.lowering.array.Sketch.lowersTo;
-import static dev.tenon.lowering.array.Sketch.ints;
-import static dev.tenon.lowering.array.Sketch.longs;
-import static dev.tenon.ir.DType.F32;
-import static dev.tenon.ir.DType.I64;
-import org.junit.jupiter.api.TestFactory;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 class StridedSlicesTest {
     /** The operands and masks of a subscript that is written as in Python. */
     private static GraphNode slice(Sketch g, GraphValue x, String subscript, boolean computed) {
-        String[] items = subscript.split(",");
+        String[] items = subscript.split(",", -1);
         long[][] bounds = new long[3][items.length];
         Map<String, Integer> masks = new TreeMap<>();
         for (int i = 0; i < items.length; i++) {
@@ -48,9 +49,26 @@ class StridedSlicesTest {
 
     @TestFactory
     Stream<DynamicTest> constantSubscriptsAreOneOperator() {
-        return Stream.of(":, ::2, 1:-1", "0, ..., ::-1", ":, None, -1", "..., None, 2", ":, 4:1:-2, 3:", ":, :, ..., 1:, :", "1:, :100",
-                        ":2", "-2:", "-4:, 1", ":4", "::-1, -100:100:3", ":, 100:-100:-1", ":, :9223372036854775807, 1:")
-                .flatMap(subscript -> Stream.of(6, -1).map(size -> lowersTo("strided_slice", subscript + " of " + size, g -> slice(g, g.x(size, 5, 4, 2), subscript, false))));
+        return Stream.of(
+                        ":, ::2, 1:-1",
+                        "0, ..., ::-1",
+                        ":, None, -1",
+                        "..., None, 1",
+                        ":, 4:1:-2, 3:",
+                        ":, :, ..., 1:, :",
+                        "1:, :100",
+                        ":2",
+                        "-2:",
+                        "-4:, 1",
+                        ":4",
+                        "::-1, -100:100:3",
+                        ":, 100:-100:-1",
+                        ":, :9223372036854775807, 1:")
+                .flatMap(subscript -> Stream.of(6, -1)
+                        .map(size -> lowersTo(
+                                "strided_slice",
+                                subscript + " of " + size,
+                                g -> slice(g, g.x(size, 5, 4, 2), subscript, false))));
     }
 
     @TestFactory
@@ -67,14 +85,18 @@ class StridedSlicesTest {
     Stream<DynamicTest> randomSubscripts() {
         return IntStream.range(0, 150).mapToObj(seed -> {
             Random random = new Random(seed * 7919L);
-            long[] dims = random.longs(1 + random.nextInt(7), 0, 5).map(size -> size == 0 ? -1 : size).toArray();
+            long[] dims = random.longs(1 + random.nextInt(7), 0, 5)
+                    .map(size -> size == 0 ? -1 : size)
+                    .toArray();
             List<String> items = new ArrayList<>();
             for (int axis = random.nextInt(dims.length); axis < dims.length; axis++) items.add(randomItem(random));
             if (random.nextBoolean()) items.add(random.nextInt(items.size() + 1), "...");
             while (random.nextInt(3) == 0) items.add(random.nextInt(items.size() + 1), "None");
             String subscript = String.join(", ", items);
             DType dtype = seed % 4 == 0 ? I64 : F32;
-            return converts(Shape.of(dims) + "[" + subscript + "] " + seed, g -> slice(g, g.x(dtype, dims), subscript, seed % 3 == 0));
+            return converts(
+                    Shape.of(dims) + "[" + subscript + "] " + seed,
+                    g -> slice(g, g.x(dtype, dims), subscript, seed % 3 == 0));
         });
     }
 

@@ -1,10 +1,10 @@
 package dev.tenon.tensorflow.ops;
 
-import dev.tenon.kernels.Bitcast;
 import static dev.tenon.tensorflow.ops.TfOps.pure;
 
 import dev.tenon.ir.OpDef;
 import dev.tenon.kernels.Addressing;
+import dev.tenon.kernels.Bitcast;
 import dev.tenon.kernels.Blocks;
 import dev.tenon.kernels.Diagonals;
 import dev.tenon.kernels.Gathering;
