@@ -3,6 +3,7 @@ package dev.tenon.kernels;
 import static dev.tenon.ir.Inference.UNKNOWN_INT;
 import static dev.tenon.kernels.ArrayAttrs.AXIS;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Shape;
@@ -34,7 +35,7 @@ public enum Joining implements Move {
         Shape common = Shape.UNRANKED;
         long total = 0;
         for (int i = 0; i < parts(op); i++) {
-            if (!op.dtype(i).equals(op.dtype(0))) {
+            if (op.element(0) instanceof DType && !op.element(i).equals(op.element(0))) {
                 throw new InvalidOpException(op.type(0) + " and " + op.type(i) + " cannot be joined");
             }
             Shape part = this == PACK ? op.shape(i).insert(axis, 1) : op.shape(i);

@@ -24,6 +24,9 @@ final class View {
     /** Keeps the rows of a tile from falling into one set of the cache. */
     private static final int ROW_PADDING = 16;
 
+    /** From this length on a run is worth a bulk copy, which spares bringing all of the source into the heap. */
+    private static final int LONG_RUN = 16;
+
     private final Tensor source;
     private final List<Axis> axes = new ArrayList<>();
     private long offset;
@@ -72,6 +75,7 @@ final class View {
         if (axes.isEmpty() || (axes.size() == 1 && axes.getFirst().stride == 1)) {
             return Tensor.of(type, source.data().asSlice(offset * width, shape.size() * width));
         }
+        if (axes.getLast().stride == 1 && axes.getLast().size >= LONG_RUN) return inRuns(type);
         if (width == Integer.BYTES && isMatrixTranspose()) {
             return Tensor.of(type, transposed(source.data(), axes.getLast().size, axes.getFirst().size));
         }
@@ -104,6 +108,14 @@ final class View {
             }
         }
         return MemorySegment.ofArray(result);
+    }
+
+    private Tensor inRuns(TensorType type) {
+        Assembly result = new Assembly(type);
+        Runs runs = new Runs(1);
+        for (long at = 0, end = type.shape().size(); at < end; at += runs.length)
+            result.put(at, source, runs.next(), runs.length);
+        return result.build();
     }
 
     private MemorySegment words(Shape shape, int perElement) {

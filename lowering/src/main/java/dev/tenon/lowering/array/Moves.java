@@ -8,7 +8,6 @@ import static dev.tenon.kernels.ArrayAttrs.END_MASK;
 import static dev.tenon.kernels.ArrayAttrs.MODE;
 import static dev.tenon.kernels.ArrayAttrs.ONE_HOT_AXIS;
 import static dev.tenon.kernels.ArrayAttrs.SEQ_DIM;
-import static dev.tenon.kernels.ArrayAttrs.SQUEEZE_DIMS;
 import static dev.tenon.lowering.emit.Row.expand;
 import static dev.tenon.lowering.emit.Row.lower;
 
@@ -17,8 +16,6 @@ import dev.tenon.ir.Input;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
-import dev.tenon.ir.TensorType;
-import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
@@ -27,8 +24,7 @@ import dev.tenon.kernels.Gathering;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lowering.emit.Indices;
 import dev.tenon.tensorflow.ops.TfArray;
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.tenon.tensorflow.ops.TfMath;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -43,8 +39,8 @@ final class Moves {
             lower(TfArray.REVERSE_SEQUENCE, TflArray.REVERSE_SEQUENCE).copy(SEQ_DIM, BATCH_DIM),
             Rule.of("lower-concat", TfArray.CONCAT_V2, Moves::concat),
             lower(TfArray.PACK, TflArray.PACK).copy(AXIS),
-            lower(TfArray.UNPACK, TflArray.UNPACK).copy(AXIS),
-            expand(TfArray.UNPACK, Moves::unpackAsSplit),
+            Rule.of("lower-unpack", TfArray.UNPACK, Unpacks::toBuiltin),
+            expand(TfArray.UNPACK, Unpacks::asSplit),
             lower(TfArray.SPLIT, TflArray.SPLIT),
             lower(TfArray.SPLIT_V, TflArray.SPLIT_V).int32(1),
             Rule.of("lower-slice", TfArray.SLICE, Moves::slice),
@@ -59,7 +55,7 @@ final class Moves {
             lower(TfArray.BROADCAST_TO, TflArray.BROADCAST_TO),
             lower(TfArray.BROADCAST_ARGS, TflArray.BROADCAST_ARGS),
             Rule.of("lower-fill", TfArray.FILL, Moves::fill),
-            lower(TfArray.RANGE, TflArray.RANGE),
+            Rule.of("lower-range", TfArray.RANGE, Moves::range),
             Rule.of(
                     "lower-one-hot",
                     TfArray.ONE_HOT,
@@ -128,24 +124,6 @@ final class Moves {
         return m.replaceWith(m.op(TflArray.CONCATENATION, parts).set(AXIS, axis));
     }
 
-    /** For the types that only other kernels take. */
-    private static Outcome unpackAsSplit(Match m) {
-        Value x = m.operand(0);
-        List<Value> slices = new ArrayList<>();
-        if (x.element() == DType.STRING) {
-            for (Value result : m.root().results()) slices.add(Dims.gather(m, x, Dims.of(result.index()), m.get(AXIS)));
-            return m.replaceWith(slices);
-        }
-        List<Type> parts = Collections.nCopies(m.root().resultCount(), TensorType.unranked(x.element()));
-        for (Value part :
-                m.op(TflArray.SPLIT, Dims.of(m.get(AXIS)), x).types(parts).values()) {
-            slices.add(m.op(TfArray.SQUEEZE, part)
-                    .set(SQUEEZE_DIMS, List.of((long) m.get(AXIS)))
-                    .value());
-        }
-        return m.replaceWith(slices);
-    }
-
     /** XNNPACK takes no size of -1, so sizes are spelled out where they are known. */
     private static Outcome slice(Match m) {
         Shape shape = m.result().shape();
@@ -202,6 +180,19 @@ final class Moves {
     private static Outcome fill(Match m) {
         Value dims = m.operand(0).rank() == 0 ? Dims.flatten(m, m.operand(0)) : m.operand(0);
         return m.replaceWith(m.call(TflArray.FILL, dims, Dims.reshape(m, m.operand(1), List.of())));
+    }
+
+    /** The kernel adds step to step, so the rounding errors of a fractional one would pile up. */
+    private static Outcome range(Match m) {
+        Value start = m.operand(0);
+        Value step = m.operand(2);
+        Tensor known = step.constant();
+        if (step.element() != DType.F32 || (known != null && known.asDouble() % 1 == 0)) {
+            return m.replaceWith(m.op(TflArray.RANGE, m.root().operands()));
+        }
+        Value steps = m.call(TfMath.REAL_DIV, m.call(TfMath.SUB, m.operand(1), start), step);
+        Value counter = m.call(TflArray.RANGE, Tensor.scalar(DType.F32, 0), steps, Tensor.scalar(DType.F32, 1));
+        return m.replaceWith(m.call(TfMath.ADD_V2, m.call(TfMath.MUL, counter, step), start));
     }
 
     private static Outcome topK(Match m) {

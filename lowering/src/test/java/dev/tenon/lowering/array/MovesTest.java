@@ -17,6 +17,7 @@ import static dev.tenon.lowering.array.Sketch.pairs;
 import static dev.tenon.lowering.array.Sketch.refuses;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
@@ -121,7 +122,10 @@ class MovesTest {
                         "Empty",
                         g -> g.op("Empty", g.fed(ints(2, 3))).attr("dtype", F32).attr("init", true)),
                 lowersTo("range", "Range", g -> g.op("Range", 9, g.fed(-2), -3)),
-                lowersTo("range", "float Range", g -> g.op("Range", 0.1f, g.fed(Tensor.scalar(F32, 1)), 0.3f)),
+                lowersTo("range", "whole float steps", g -> g.op("Range", 0.5f, g.fed(Tensor.scalar(F32, 9)), 2f)),
+                converts("many small steps", g -> g.op("Range", 0f, g.fed(Tensor.scalar(F32, 4)), 1 / 48000f)),
+                lowersTo("slice", "long rows", g -> g.op("Slice", g.x(I8, 3, 4, 40), ints(1, 1, 3), ints(2, 2, 33))),
+                converts("fractional steps", g -> g.op("Range", 0.1f, g.fed(Tensor.scalar(F32, 1)), 0.3f)),
                 lowersTo("one_hot", "OneHot", g -> g.op("OneHot", g.x(I32, -1, 4), 7, 1f, 0f)),
                 lowersTo(
                         "one_hot",
@@ -174,6 +178,34 @@ class MovesTest {
     }
 
     @TestFactory
+    List<DynamicTest> tensorsThatTurnOutEmpty() {
+        Function<Sketch, GraphNode> none =
+                g -> g.op("GatherNd", g.x(2, 4), g.op("Where", g.fed(Tensor.ofLongs(BOOL, Shape.of(2), 0, 0))));
+        return List.of(
+                converts("Reshape", g -> g.op("Reshape", none.apply(g), ints(-1, 2, 2))),
+                converts("ExpandDims", g -> g.op("ExpandDims", none.apply(g), 0)),
+                converts("Transpose", g -> g.op("Transpose", none.apply(g), ints(1, 0))),
+                converts("ReverseV2", g -> g.op("ReverseV2", none.apply(g), ints(1))),
+                converts("ConcatV2", g -> g.op("ConcatV2", List.of(none.apply(g), g.x(2, 4)), 0)),
+                converts("Pack", g -> g.pack(none.apply(g), none.apply(g))),
+                converts(
+                        "Unpack",
+                        g -> g.ops(4, "Unpack", none.apply(g)).attr("axis", 1).attr("num", 4)),
+                converts("Split", g -> g.ops(2, "Split", 1, none.apply(g)).attr("num_split", 2)),
+                converts("Slice", g -> g.op("Slice", none.apply(g), ints(0, 1), ints(-1, 2))),
+                converts("StridedSlice", g -> g.op("StridedSlice", none.apply(g), ints(0, 1), ints(9, 3), ints(1, 1))),
+                converts("GatherV2", g -> g.op("GatherV2", none.apply(g), ints(3, 1), 1)),
+                converts("Pad", g -> g.op("Pad", none.apply(g), pairs(0, 3, 0, 0))),
+                converts("Tile", g -> g.op("Tile", none.apply(g), ints(2, 2))),
+                converts("TopKV2", g -> g.ops(2, "TopKV2", none.apply(g), 2)),
+                converts("Pad of a known empty", g -> g.op("PadV2", g.x(0, 4), pairs(0, 3, 0, 0), 2f)),
+                converts("no updates", g -> g.op("TensorScatterAdd", g.x(3, 4), ints().reshape(0, 1), g.x(0, 4))),
+                converts(
+                        "an empty part",
+                        g -> g.ops(2, "SplitV", g.x(3, 4), ints(0, 3), 0).attr("num_split", 2)));
+    }
+
+    @TestFactory
     List<DynamicTest> highRanks() {
         return List.of(
                 lowersTo(
@@ -190,6 +222,9 @@ class MovesTest {
                         "Slice",
                         g -> g.op("Slice", g.x(-1, 2, 3, 3, 2, 2), ints(0, 1, 0, 1, 0, 1), ints(-1, 1, 2, -1, 2, 1))),
                 converts("ReverseV2", g -> g.op("ReverseV2", g.x(2, -1, 3, 2, 2, 3), ints(0, 2, 5))),
+                converts("ExpandDims", g -> g.op("ExpandDims", g.x(-1, 2, -1, 2, 1, 2), 3)),
+                converts("GatherNd", g -> g.op("GatherNd", g.x(2, 2, 3, 2, 1, 2, 2), pairs(1, 0, 0, 1))),
+                converts("BroadcastTo", g -> g.op("BroadcastTo", g.x(2, 1, 3), ints(2, 1, 2, 2, 2, 2, 3))),
                 converts("Tile", g -> g.op("Tile", g.x(2, 1, 3, 2, 1, 2, 2), ints(1, 2, 1, 2, 3, 1, 2))),
                 converts(
                         "ConcatV2",
