@@ -9,6 +9,9 @@ import org.tensorflow.proto.DataType;
 
 /** TensorFlow's numbers for element types. */
 final class DataTypes {
+    /** For a tensor whose type the file does not state. */
+    static final OpaqueType UNKNOWN = new OpaqueType("!tf_type.unknown");
+
     /** A reference to a variable has its element's number plus this. */
     private static final int REFERENCE = DataType.DT_FLOAT_REF_VALUE - DataType.DT_FLOAT_VALUE;
 
@@ -35,6 +38,7 @@ final class DataTypes {
             case DataType.DT_COMPLEX128_VALUE -> DType.C128;
             case DataType.DT_RESOURCE_VALUE -> HandleType.RESOURCE;
             case DataType.DT_VARIANT_VALUE -> HandleType.VARIANT;
+            case DataType.DT_INVALID_VALUE -> UNKNOWN;
             default -> opaque(plain);
         };
     }

@@ -10,7 +10,6 @@ import dev.tenon.ir.ElementType;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
-import dev.tenon.ir.OpaqueType;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
@@ -34,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates the nodes of one graph or function to a {@code tf_executor.graph}. */
 final class GraphImporter {
-    /** What a custom op gives when the file says nothing of it. */
-    static final OpaqueType UNKNOWN_ELEMENT = new OpaqueType("!tf_type.unknown");
 
     /** Ops that Tenon does not declare, but that TensorFlow says have no effects. */
     private static final Map<String, OpDef> STATELESS = new ConcurrentHashMap<>();
@@ -89,13 +86,15 @@ final class GraphImporter {
             int index = edges.get(i).index();
             List<ElementType> results = customResults.get(edges.get(i).node());
             if (results == null || edges.get(i).isControl()) continue;
-            while (results.size() <= index) results.add(UNKNOWN_ELEMENT);
-            if (i < types.size() && results.get(index) == UNKNOWN_ELEMENT) results.set(index, types.get(i));
+            while (results.size() <= index) results.add(DataTypes.UNKNOWN);
+            if (i < types.size() && results.get(index) == DataTypes.UNKNOWN) results.set(index, types.get(i));
         }
     }
 
     private Operation translate(Node node) {
         if (node.isPlaceholder()) {
+            if (fed.containsKey(Edge.parse(node.name())))
+                throw node.invalid("another node reads past its output, and it has no such result");
             throw new Diagnostic(
                     "missing-input",
                     "the model needs a value for " + Texts.quote(node.name()),

@@ -114,7 +114,7 @@ final class MetaGraph {
         List<ElementType> elements = node.resultElements();
         if (edge.index() < elements.size())
             return new TensorType(elements.get(edge.index()), shapeOf(node, edge.index()));
-        return node.signature() == null ? TensorType.unranked(GraphImporter.UNKNOWN_ELEMENT) : null;
+        return node.signature() == null ? TensorType.unranked(DataTypes.UNKNOWN) : null;
     }
 
     private Shape shapeOf(Node node, int result) {

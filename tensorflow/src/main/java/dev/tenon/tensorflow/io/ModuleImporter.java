@@ -1,5 +1,6 @@
 package dev.tenon.tensorflow.io;
 
+import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attribute;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Builtin;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a module from some entries of a model, with the functions and variables that they reach and no others. */
 final class ModuleImporter {
+    /** MLIR requires it of a global tensor. */
+    private static final Attr<TensorType> VARIABLE_TYPE = Attr.type("type", TensorType.class);
+
     private final MetaGraph model;
     private final @Nullable Path folder;
     private final IrModule module = IrModule.create();
@@ -95,7 +99,8 @@ final class ModuleImporter {
             if (value == null) continue;
             Attributes attributes = Attributes.EMPTY
                     .with(Builtin.SYM_NAME, resourceName(variable))
-                    .with(OpDef.VALUE, value);
+                    .with(OpDef.VALUE, value)
+                    .with(VARIABLE_TYPE, value.type());
             module.body()
                     .insert(
                             new Operation(TfState.GLOBAL_TENSOR, variable.location(), List.of(), List.of(), attributes),
