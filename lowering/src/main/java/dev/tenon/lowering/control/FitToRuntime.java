@@ -4,6 +4,7 @@ import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Func;
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
@@ -21,6 +22,7 @@ import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.tensorflow.pass.TfPasses;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Steers round the faults of the interpreter's IF, WHILE and READ_VARIABLE kernels, and marks the initializers. */
@@ -45,29 +47,41 @@ final class FitToRuntime implements Pass {
     private static void fitLoop(Operation loop) {
         Block body = loop.body(1);
         Operation yield = body.terminator();
-        boolean resizes = false;
+        for (int i = 0; i < yield.operandCount(); i++) {
+            if (!mayBeTakenForStatic(loop, i)) continue;
+            // One dynamic tensor makes the kernel check every shape on every turn.
+            yield.setOperand(i, resized(yield.operand(i), yield));
+            break;
+        }
         for (int i = 0; i < yield.operandCount(); i++) {
             Value next = yield.operand(i);
             // The kernel stores the results one by one over the arguments, so one that changes place would be lost.
             if (next.producer() == null && next.block() == body && next.index() != i) replaceByCopy(yield, i);
-            if (!resizes
-                    && mayBeTakenForStatic(loop.operand(i), next, loop.result(i).shape())) {
-                yield.setOperand(i, resized(yield.operand(i), yield));
-                resizes = true;
-            }
         }
     }
 
-    /** The kernel misses a change of shape if the first dimension goes from 0 to 1, or from 1 to 0, in the first turn. */
-    private static boolean mayBeTakenForStatic(Value first, Value next, Shape carried) {
-        if (carried.isStatic() || (first.rank() > 0 && first.shape().dim(0) > 1)) return false;
-        if (carried.rank() > 0 && carried.dim(0) != Shape.UNKNOWN) return false;
-        boolean changes = next.producer(TflArray.CONCATENATION) != null
-                || next.producer(TflArray.STRIDED_SLICE) != null
-                || next.producer(TflArray.SLICE) != null;
-        return changes
-                || first.rank() != carried.rank()
-                || (first.rank() > 0 && first.shape().dim(0) != Shape.UNKNOWN);
+    /**
+     * The kernel overlooks a change of shape in the first turn if the first dimensions before and after add up to 1,
+     * counting a scalar's as 0. Only loops that show signs of it are guarded, since a guarded body is not delegated.
+     */
+    private static boolean mayBeTakenForStatic(Operation loop, int index) {
+        Shape carried = loop.result(index).shape();
+        if (!carried.isRanked()) return true;
+        if (carried.rank() == 0 || carried.dim(0) != Shape.UNKNOWN) return false;
+        long first = loop.operand(index).shape().dim(0);
+        if (first != Shape.UNKNOWN) return first <= 1;
+        return loop.body(1).terminator().operand(index).producer(TflArray.CONCATENATION) != null
+                || turnsInto(loop, index, 0, 1)
+                || turnsInto(loop, index, 1, 0);
+    }
+
+    private static boolean turnsInto(Operation loop, int index, long before, long after) {
+        List<Type> carried = Operation.typesOf(loop.results());
+        TensorType type = loop.result(index).tensorType();
+        carried.set(index, type.with(type.shape().withDim(0, before)));
+        return Inference.of(loop).yields(1, carried).get(index) instanceof TensorType next
+                && next.shape().rank() > 0
+                && next.shape().dim(0) == after;
     }
 
     /**

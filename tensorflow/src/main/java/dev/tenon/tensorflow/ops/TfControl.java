@@ -28,6 +28,8 @@ public final class TfControl {
 
     public static final OpDef PARTITIONED_CALL = opaque("PartitionedCall", "Calls a function that has no state.");
     public static final OpDef STATEFUL_PARTITIONED_CALL = opaque("StatefulPartitionedCall", "Calls a function.");
+    public static final OpDef BATCH_FUNCTION =
+            opaque("BatchFunction", "Calls a function, with other callers' rows if there are any.");
     public static final OpDef LEGACY_CALL = opaque("LegacyCall", "A node whose op is the name of a function.");
 
     public static final OpDef IF = opaque("If", "Calls one of two functions.");
@@ -62,7 +64,6 @@ public final class TfControl {
                 }
             });
     public static final OpDef ASSERT = opaque("Assert", "Fails unless its first operand is true.");
-    public static final OpDef STRING_FORMAT = pure("StringFormat", "Tensors as text.", Semantics.UNKNOWN);
 
     /** The ops whose results are their first operands, whatever else they do in training or debugging. */
     public static final List<OpDef> NO_OPS = List.of(

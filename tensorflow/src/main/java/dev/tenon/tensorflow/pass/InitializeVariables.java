@@ -8,7 +8,6 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Location;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Texts;
-import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.tensorflow.ops.Tf;
@@ -16,7 +15,6 @@ import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.pass.Variables.Variable;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +30,7 @@ final class InitializeVariables implements Pass {
     @Override
     public void run(IrModule module, PassContext context) {
         Collection<Variable> variables = Variables.of(module);
-        requireValues(variables);
+        requireValues(variables, module);
         for (Operation op : module.body().ops()) if (op.is(TfState.GLOBAL_TENSOR)) op.erase();
         if (!variables.isEmpty()) restore(variables, module);
         for (Func function : module.functions()) {
@@ -64,11 +62,14 @@ final class InitializeVariables implements Pass {
         b.op(Builtin.RETURN).build();
     }
 
-    private static void requireValues(Collection<Variable> variables) {
+    private static void requireValues(Collection<Variable> variables, IrModule module) {
         List<Variable> empty = new ArrayList<>();
         for (Variable variable : variables) {
-            if (variable.saved == null && !variable.reads.isEmpty() && !variable.escapes && !isAssignedFirst(variable))
-                empty.add(variable);
+            if (variable.saved == null && !variable.reads.isEmpty() && !variable.escapes) empty.add(variable);
+        }
+        if (!empty.isEmpty()) {
+            Set<String> assigned = assignedBeforeRead(module);
+            empty.removeIf(variable -> assigned.contains(variable.name));
         }
         if (empty.isEmpty()) return;
         throw new Diagnostic(
@@ -82,14 +83,18 @@ final class InitializeVariables implements Pass {
                         "convert a SavedModel, or freeze the graph's variables first")));
     }
 
-    /** Whether some assignment might give the variable its first value: one that only updates it cannot. */
-    private static boolean isAssignedFirst(Variable variable) {
-        Set<Value> old = new HashSet<>();
-        for (Operation read : variable.reads) old.add(read.result());
-        for (Operation write : variable.writes) {
-            Operation source = write.operand(1).producer();
-            if (source == null || Collections.disjoint(old, source.operands())) return true;
+    /** The variables to which some function can give a first value. One that only updates a variable cannot. */
+    private static Set<String> assignedBeforeRead(IrModule module) {
+        Set<String> assigned = new HashSet<>();
+        for (Func function : module.functions()) {
+            Set<String> seen = new HashSet<>();
+            for (Operation op : function.op().walk()) {
+                if (!op.is(TfState.READ_VARIABLE_OP) && !op.is(TfState.ASSIGN_VARIABLE_OP)) continue;
+                Operation handle = op.operand(0).producer(TfState.VAR_HANDLE_OP);
+                if (handle != null && seen.add(handle.get(TfState.SHARED_NAME)) && op.is(TfState.ASSIGN_VARIABLE_OP))
+                    assigned.add(handle.get(TfState.SHARED_NAME));
+            }
         }
-        return false;
+        return assigned;
     }
 }

@@ -6,16 +6,19 @@ import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Region;
+import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfControl;
+import dev.tenon.tensorflow.ops.TfMath;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Freezes variables and decides branches, in turn, because each can enable the other: a frozen flag may be a branch's
@@ -65,25 +68,41 @@ final class SettleControlFlow implements Pass {
         return changed;
     }
 
-    /** A value that no iteration changes is used directly. This is how a handle is followed into a loop. */
+    /**
+     * A value that no iteration changes is used directly, which is how a handle is followed into a loop. Of counters that
+     * move together one is kept: TensorFlow adds its own to every loop.
+     */
     private static BitSet bypassLoop(Operation loop) {
         Block body = loop.body(1);
         if (body.terminator().operandCount() != loop.operandCount())
             throw Diagnostic.invalid(loop, "the body must give a result for each operand");
         BitSet bypassed = new BitSet();
+        Map<List<Tensor>, Integer> counters = new HashMap<>();
         for (int i = 0; i < loop.operandCount(); i++) {
             Value first = loop.operand(i);
             Value next = body.terminator().operand(i);
-            if (next != body.argument(i) && next != first) continue;
-            loop.body(0).argument(i).replaceAllUsesWith(first);
-            body.argument(i).replaceAllUsesWith(first);
-            loop.result(i).replaceAllUsesWith(first);
+            boolean unchanged = next == body.argument(i) || next == first;
+            List<Tensor> counter = startAndStep(first, body.argument(i), next);
+            Integer twin = counter == null ? null : counters.putIfAbsent(counter, i);
+            if (!unchanged && twin == null) continue;
+            loop.body(0)
+                    .argument(i)
+                    .replaceAllUsesWith(twin == null ? first : loop.body(0).argument(twin));
+            body.argument(i).replaceAllUsesWith(twin == null ? first : body.argument(twin));
+            loop.result(i).replaceAllUsesWith(twin == null ? first : loop.result(twin));
             bypassed.set(i);
         }
         return bypassed;
     }
 
-    /** So is a value that both branches give, and a result that repeats an earlier one. */
+    private static @Nullable List<Tensor> startAndStep(Value first, Value current, Value next) {
+        Operation add = next.producer(TfMath.ADD_V2);
+        Tensor start = first.constant();
+        Tensor step = add != null && add.operand(0) == current ? add.operand(1).constant() : null;
+        return start != null && step != null && start.isSmall() && step.isSmall() ? List.of(start, step) : null;
+    }
+
+    /** A value that both branches give is used directly, and so is the first of results that repeat. */
     private static BitSet bypassBranch(Operation branch) {
         BitSet bypassed = new BitSet();
         Map<List<Value>, Value> earlier = new HashMap<>();

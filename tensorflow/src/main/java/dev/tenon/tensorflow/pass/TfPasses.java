@@ -20,10 +20,16 @@ public final class TfPasses {
      */
     public static Pipeline standard() {
         Pass inline = new Inliner(Map.of(
-                Builtin.CALL, Builtin.CALLEE,
-                TfControl.LEGACY_CALL, TfControl.F,
-                TfControl.PARTITIONED_CALL, TfControl.F,
-                TfControl.STATEFUL_PARTITIONED_CALL, TfControl.F));
+                Builtin.CALL,
+                Builtin.CALLEE,
+                TfControl.BATCH_FUNCTION,
+                TfControl.F,
+                TfControl.LEGACY_CALL,
+                TfControl.F,
+                TfControl.PARTITIONED_CALL,
+                TfControl.F,
+                TfControl.STATEFUL_PARTITIONED_CALL,
+                TfControl.F));
         return Pipeline.of(
                 new RemoveDeadSymbols(),
                 new RaiseDataflow(),
