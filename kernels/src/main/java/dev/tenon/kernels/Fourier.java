@@ -10,11 +10,17 @@ public record Fourier(Kind kind, int axes) implements Semantics {
     /** What goes in and what comes out. A real signal's spectrum keeps only the first half of its last axis. */
     public enum Kind {
         REAL_TO_COMPLEX,
-        COMPLEX_TO_REAL
+        COMPLEX_TO_REAL,
+        FORWARD,
+        INVERSE
     }
 
     @Override
     public void infer(Inference op) {
+        if (kind == Kind.FORWARD || kind == Kind.INVERSE) {
+            op.result(op.shape(0));
+            return;
+        }
         Shape shape = op.shape(0);
         Shape lengths = Shape.ofRank(axes).merge(op.shapeFrom(1));
         for (int i = 1; i <= axes; i++) shape = shape.withDim(-i, lengths.dim(-i));

@@ -103,19 +103,19 @@ public record Resize(Method method) implements Semantics {
         return all;
     }
 
-    private static Taps run(long first, double... weights) {
+    static Taps run(long first, double... weights) {
         return new Taps(LongStream.range(first, first + weights.length).toArray(), weights);
     }
 
     /** With half-pixel centres, this is Keys' kernel, and taps beyond the edge are dropped instead of moved onto it. */
     private static Taps cubic(long low, double fraction, boolean centers, long length) {
-        double a = centers ? -0.5 : -0.75;
+
         double[] weights = new double[4];
         double sum = 0;
         for (int t = 0; t < 4; t++) {
             double d = Math.abs(t - 1 - fraction);
             if (centers && (low + t - 1 < 0 || low + t - 1 >= length)) continue;
-            weights[t] = d <= 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : a * (((d - 5) * d + 8) * d - 4);
+            weights[t] = Sampler.cubic(0, centers ? 0.5 : 0.75, d);
             sum += weights[t];
         }
         for (int t = 0; t < 4; t++) weights[t] /= sum;

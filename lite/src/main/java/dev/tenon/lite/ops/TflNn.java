@@ -198,7 +198,7 @@ public final class TflNn {
                     "non_max_suppression_v4",
                     120,
                     "The best boxes that overlap little, padded to the limit, and their number.",
-                    new Suppression(false, true, _ -> true))
+                    new Suppression(false, true, null))
             .options(95)
             .since(1, F32)
             .runtimes("2.1.0");
@@ -207,7 +207,7 @@ public final class TflNn {
                     "non_max_suppression_v5",
                     121,
                     "Soft non-maximum suppression: indices, scores and their number.",
-                    new Suppression(true, true, _ -> true))
+                    new Suppression(true, true, null))
             .options(96)
             .since(1, F32)
             .runtimes("2.1.0");

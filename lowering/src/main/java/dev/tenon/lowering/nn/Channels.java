@@ -1,6 +1,7 @@
 package dev.tenon.lowering.nn;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Input;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
@@ -32,6 +33,15 @@ final class Channels {
         Value gain = gain(m, variance);
         Value shift = m.call(TfMath.SUB, m.operand(2), m.call(TfMath.MUL, mean, gain));
         return replace(m, scaleAndShift(m, x, gain, shift), mean, variance);
+    }
+
+    /** Of (x, mean, variance, offset, scale). */
+    static Outcome globalNorm(Match m) {
+        Input scale = m.get(TfNn.SCALES) ? m.operand(4) : m.call(TfMath.ONES_LIKE, m.operand(4));
+        return m.replaceWith(m.op(TfNn.FUSED_BATCH_NORM, m.operand(0), scale, m.operand(3), m.operand(1), m.operand(2))
+                .set(TfNn.EPSILON, m.get(TfNn.VARIANCE_EPSILON))
+                .set(TfNn.IS_TRAINING, false)
+                .value());
     }
 
     private static Outcome training(Match m, Value x) {

@@ -1,6 +1,5 @@
 package dev.tenon.lowering.nn;
 
-import dev.tenon.ir.DType;
 import dev.tenon.ir.Draft;
 import dev.tenon.ir.Input;
 import dev.tenon.ir.Shape;
@@ -108,6 +107,24 @@ final class Convolutions {
         return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.crop(m, Moves.concat(m, parts, -1), crops)));
     }
 
+    /** With a filter that is zero between different channels, since TFLite has no depthwise transposed kernel. */
+    static Outcome transposedDepthwise(Match m) {
+        Shape shape = m.operand(1).shape();
+        m.require(shape.isStatic(), "the shape of the filter must be known");
+        int channels = (int) shape.dim(2);
+        float[] identity = new float[Tensor.lengthOf(Shape.of(channels, channels))];
+        for (int i = 0; i < channels; i++) identity[i * channels + i] = 1;
+        Value apart = m.call(TfArray.RESHAPE, m.operand(1), Tensor.ints(-1, 1, channels, shape.dim(3)));
+        Draft product = m.op(TfMath.MUL, apart, Tensor.ofFloats(Shape.of(channels, channels, 1), identity));
+        Input dense = apart.constant() != null ? product.evaluate() : product.value();
+        Value filter = m.call(
+                TfArray.RESHAPE,
+                dense,
+                Tensor.ints(shape.withDim(3, channels * shape.dim(3)).dims()));
+        return m.replaceWith(m.op(TfNn.CONV_2D_BACKPROP_INPUT, m.operand(0), filter, m.operand(2))
+                .attributes(m.root().attributes()));
+    }
+
     private static int groups(Shape images, Value filter) {
         return (int) Math.max(
                 filter.shape().dim(-2) > 0 ? images.dim(-1) / filter.shape().dim(-2) : 1, 1);
@@ -123,8 +140,7 @@ final class Convolutions {
             Value batch = Length.vector(m, List.of(Length.of(m.operand(2), 0)));
             shape = Moves.concat(m, List.of(batch, shape, Length.vector(m, List.of(Length.of(m.operand(1), -2)))), 0);
         } else if (!result.isStatic() && window.channelsFirst()) {
-            shape = m.call(
-                    TfArray.GATHER_V2, shape, Tensor.ints(Windows.channelsLast(window)), Tensor.scalar(DType.I32, 0));
+            shape = Moves.gather(m, shape, Tensor.ints(Windows.channelsLast(window)), 0);
         }
         return Tensor.ints(growth).isAll(0) ? shape : m.call(TfMath.ADD_V2, shape, Tensor.ints(growth));
     }
@@ -137,10 +153,6 @@ final class Convolutions {
         oneMore[2 * index + 1] = 1;
         long[] taps = new long[Math.toIntExact(axis.extent())];
         for (int i = 0; i < taps.length; i++) taps[i] = i % axis.dilation() == 0 ? i / axis.dilation() : axis.size();
-        return m.call(
-                TfArray.GATHER_V2,
-                Moves.pad(m, filter, oneMore, 0),
-                Tensor.ints(taps),
-                Tensor.scalar(DType.I32, index));
+        return Moves.gather(m, Moves.pad(m, filter, oneMore, 0), Tensor.ints(taps), index);
     }
 }

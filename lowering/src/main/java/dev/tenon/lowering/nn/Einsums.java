@@ -28,34 +28,38 @@ final class Einsums {
     private static final int DENSE_BONUS = 9;
 
     /**
-     * The labels of each axis of {@code [batch, outer, rows, depth] x [batch, depth, columns]}. Either side may be
-     * flipped. There are outer axes only if there is no batch.
+     * The labels of each axis of {@code [batch, rows, depth] x [batch, depth, columns]}. Either side may be flipped, and one
+     * may lack the first axes of the batch.
      */
-    private record Plan(
-            Labelled left,
-            Labelled right,
-            List<String> batch,
-            List<String> outer,
-            String rows,
-            String depth,
-            String columns) {
+    private record Plan(Labelled left, Labelled right, List<String> batch, String rows, String depth, String columns) {
         List<String> leftAxes(boolean flipped) {
-            return flipped ? axes(outer, depth, rows) : axes(outer, rows, depth);
+            return flipped ? axes(left, depth, rows) : axes(left, rows, depth);
         }
 
         List<String> rightAxes(boolean flipped) {
-            return flipped ? axes(List.of(), columns, depth) : axes(List.of(), depth, columns);
+            return flipped ? axes(right, columns, depth) : axes(right, depth, columns);
         }
 
         List<String> resultAxes() {
-            return axes(outer, rows, columns);
+            List<String> axes = new ArrayList<>(batch);
+            Collections.addAll(axes, rows, columns);
+            return axes;
         }
 
-        private List<String> axes(List<String> middle, String first, String second) {
-            List<String> axes = new ArrayList<>(batch);
-            axes.addAll(middle);
+        private List<String> axes(Labelled side, String first, String second) {
+            List<String> axes = new ArrayList<>();
+            for (String group : batch) if (side.has(group.charAt(0))) axes.add(group);
             Collections.addAll(axes, first, second);
             return axes;
+        }
+
+        /** The same with all but the last of the rows' or columns' labels in front of the batch, which spares merging them. */
+        Plan spread(boolean ofRows) {
+            List<String> apart = atMost(MOST_BATCH_AXES + 1 - batch.size(), ofRows ? rows : columns);
+            if (apart.isEmpty()) return this;
+            String last = apart.removeLast();
+            apart.addAll(batch);
+            return new Plan(left, right, apart, ofRows ? last : rows, depth, ofRows ? columns : last);
         }
 
         boolean flipsLeft() {
@@ -67,7 +71,7 @@ final class Einsums {
         }
 
         int cost(String output) {
-            boolean dense = batch.isEmpty() && right.value().constant() != null && !flipsLeft();
+            boolean dense = rightAxes(true).size() == 2 && right.value().constant() != null && !flipsLeft();
             return cost(left, leftAxes(flipsLeft()))
                     + cost(right, rightAxes(flipsRight()))
                     + cost(output, resultAxes())
@@ -98,10 +102,12 @@ final class Einsums {
         a = a.keeping(m, output + b.labels());
         b = b.keeping(m, output + a.labels());
         String summed = Equation.without(a.labels(), output);
-        boolean dot = output.equals(Equation.without(a.labels(), summed))
-                && a.labels().equals(b.labels());
-        if (summed.isEmpty() || dot || a.value().dtype().isInteger())
-            return m.replaceWith(elementwise(m, a, b, output, dot ? a.labels() : output + summed));
+        boolean sameLabels = Equation.without(a.labels(), b.labels()).isEmpty()
+                && a.labels().length() == b.labels().length();
+        if (summed.isEmpty() || sameLabels || a.value().dtype().isInteger()) {
+            boolean inOrder = sameLabels && output.equals(Equation.without(a.labels(), summed));
+            return m.replaceWith(elementwise(m, a, b, output, inOrder ? a.labels() : output + summed));
+        }
         List<Plan> plans = new ArrayList<>();
         addPlans(plans, a, b, output);
         addPlans(plans, b, a, output);
@@ -133,18 +139,8 @@ final class Einsums {
             for (String depth : orders(Equation.without(shared, output), left.labels(), right.labels())) {
                 for (String columns : orders(Equation.without(right.labels(), shared), output, right.labels())) {
                     for (String rows : orders(Equation.without(left.labels(), shared), output, left.labels())) {
-                        if (batch.isEmpty() && rows.length() > 1) {
-                            List<String> apart = atMost(MOST_BATCH_AXES + 1, rows);
-                            plans.add(new Plan(
-                                    left,
-                                    right,
-                                    batch,
-                                    apart.subList(0, apart.size() - 1),
-                                    apart.getLast(),
-                                    depth,
-                                    columns));
-                        }
-                        plans.add(new Plan(left, right, batch, List.of(), rows, depth, columns));
+                        Plan merged = new Plan(left, right, batch, rows, depth, columns);
+                        Collections.addAll(plans, merged.spread(true), merged, merged.spread(false));
                     }
                 }
             }
@@ -193,10 +189,11 @@ final class Einsums {
                 String group = axes.get(axis);
                 for (int i = 0; i < group.length(); i++) {
                     char label = group.charAt(i);
-                    lengths.add(
-                            group.length() == 1
-                                    ? Length.of(product, axis)
-                                    : (plan.left.has(label) ? plan.left : plan.right).length(label));
+                    // An operand's size is preferred, since other products of the same operand need it too.
+                    boolean stretched = group.length() == 1 && Equation.broadcasts(label);
+                    Labelled source = plan.left.has(label) ? plan.left : plan.right;
+                    Length own = Length.of(product, axis);
+                    lengths.add(stretched || (group.length() == 1 && own.isKnown()) ? own : source.length(label));
                 }
             }
             product = Moves.reshape(m, product, lengths);

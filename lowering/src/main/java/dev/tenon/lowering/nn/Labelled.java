@@ -1,13 +1,11 @@
 package dev.tenon.lowering.nn;
 
 import dev.tenon.ir.Builder;
-import dev.tenon.ir.DType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.kernels.Equation;
-import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +52,7 @@ record Labelled(Value value, String labels) {
         Value flat = Moves.reshape(m, Moves.transpose(m, value, order), lengths);
         Tensor places =
                 Tensor.ints(LongStream.range(0, size).map(i -> i * (size + 1)).toArray());
-        Value diagonal = m.call(TfArray.GATHER_V2, flat, places, Tensor.scalar(DType.I32, rest.length()));
+        Value diagonal = Moves.gather(m, flat, places, rest.length());
         return new Labelled(diagonal, rest.append(label).toString()).diagonals(m);
     }
 

@@ -86,20 +86,39 @@ final class Moves {
 
     /** Undoes a pad. */
     static Value crop(Builder b, Value x, long[] amounts) {
-        if (Arrays.equals(amounts, new long[amounts.length])) return x;
         long[] begin = new long[amounts.length / 2];
         long[] end = new long[begin.length];
-        long[] steps = new long[begin.length];
-        int toTheEnd = 0;
         for (int i = 0; i < begin.length; i++) {
             begin[i] = amounts[2 * i];
             end[i] = -amounts[2 * i + 1];
-            steps[i] = 1;
+        }
+        return slice(b, x, begin, end, 1);
+    }
+
+    /** Along one axis. An {@code end} of 0 or less counts from the end. */
+    static Value slice(Builder b, Value x, int axis, long begin, long end, long step) {
+        long[] begins = new long[axis + 1];
+        long[] ends = new long[axis + 1];
+        begins[axis] = begin;
+        ends[axis] = end;
+        return slice(b, x, begins, ends, step);
+    }
+
+    private static Value slice(Builder b, Value x, long[] begin, long[] end, long lastStep) {
+        if (Tensor.ints(begin).isAll(0) && Tensor.ints(end).isAll(0) && lastStep == 1) return x;
+        long[] steps = new long[begin.length];
+        int toTheEnd = 0;
+        for (int i = 0; i < begin.length; i++) {
+            steps[i] = i == begin.length - 1 ? lastStep : 1;
             if (end[i] == 0) toTheEnd |= 1 << i;
         }
         return b.op(TfArray.STRIDED_SLICE, x, Tensor.ints(begin), Tensor.ints(end), Tensor.ints(steps))
                 .set(ArrayAttrs.END_MASK, toTheEnd)
                 .value();
+    }
+
+    static Value gather(Builder b, Value x, Input indices, int axis) {
+        return b.call(TfArray.GATHER_V2, x, indices, Tensor.scalar(DType.I32, axis));
     }
 
     static Value cast(Builder b, Value x, ElementType element) {

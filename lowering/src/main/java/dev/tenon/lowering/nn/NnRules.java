@@ -7,8 +7,14 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Normalization;
 import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfImage;
+import dev.tenon.tensorflow.ops.TfLinear;
+import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The rules for convolutions, pooling, matrix products, images and signals. */
 public final class NnRules {
@@ -21,20 +27,42 @@ public final class NnRules {
     private static final List<OpDef> PRODUCTS =
             List.of(TfNn.MAT_MUL, TfNn.BATCH_MAT_MUL, TfNn.BATCH_MAT_MUL_V2, TfNn.BATCH_MAT_MUL_V3);
 
+    private static final List<OpDef> SUPPRESSIONS = List.of(
+            TfImage.NON_MAX_SUPPRESSION_V2,
+            TfImage.NON_MAX_SUPPRESSION_V3,
+            TfImage.NON_MAX_SUPPRESSION_V4,
+            TfImage.NON_MAX_SUPPRESSION_V5);
+
+    private static final List<OpDef> TRANSFORMS = List.of(
+            TfLinear.RFFT,
+            TfLinear.RFFT_2D,
+            TfLinear.IRFFT,
+            TfLinear.IRFFT_2D,
+            TfLinear.FFT,
+            TfLinear.FFT_2D,
+            TfLinear.IFFT,
+            TfLinear.IFFT_2D);
+
     /** Rewrites within tf that run before any lowering. */
     public static final List<Rule> PREPARE = List.of(MAX_POOL_V2, new FuseDilatedConv());
 
     /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
-    public static final List<Rule> LOWER = List.of(
+    public static final List<Rule> LOWER = widening(
             Rule.of("lower-conv", CONVOLUTIONS, Convolutions::planar),
             Rule.of("lower-conv-3d", TfNn.CONV_3D, Convolutions::volumetric),
             Rule.of("lower-transposed-conv", TRANSPOSED, Convolutions::transposed),
+            Rule.of(
+                    "expand-transposed-depthwise",
+                    TfNn.DEPTHWISE_CONV_2D_NATIVE_BACKPROP_INPUT,
+                    Convolutions::transposedDepthwise),
             MAX_POOL_V2,
             Rule.of("lower-pool", POOLS, Pools::lower),
             Rule.of("lower-bias-add", List.of(TfNn.BIAS_ADD, TfNn.BIAS_ADD_V1), Channels::biasAdd),
             Rule.of("lower-batch-norm", BATCH_NORMS, Channels::batchNorm),
             Rule.of("lower-matmul", PRODUCTS, Products::lower),
+            expand(TfNn.BATCH_NORM_WITH_GLOBAL_NORMALIZATION, Channels::globalNorm),
             expand(TfNn.EINSUM, Einsums::lower),
+            Rule.of("expand-l2-loss", TfNn.L2_LOSS, Products::l2Loss),
             lower(TfNn.SOFTMAX, TflNn.SOFTMAX).set(TflNn.BETA, 1f),
             lower(TfNn.LOG_SOFTMAX, TflNn.LOG_SOFTMAX),
             lower(TfNn.LRN, TflNn.LOCAL_RESPONSE_NORMALIZATION)
@@ -45,7 +73,29 @@ public final class NnRules {
             Rule.of(
                     "expand-resize",
                     List.of(TfNn.RESIZE_NEAREST_NEIGHBOR, TfNn.RESIZE_BICUBIC, TfNn.RESIZE_AREA),
-                    Resizes::byTaps));
+                    Resizes::byTaps),
+            Rule.of("expand-dilation", TfImage.DILATION_2D, Morphology::dilate),
+            expand(TfImage.SCALE_AND_TRANSLATE, Resizes::scaleAndTranslate),
+            expand(TfImage.CROP_AND_RESIZE, Crops::expand),
+            Rule.of("lower-non-max-suppression", SUPPRESSIONS, Suppressions::lower),
+            expand(TfImage.COMBINED_NON_MAX_SUPPRESSION, Suppressions::combined),
+            lower(TfLinear.RFFT_2D, TflNn.RFFT_2D),
+            Rule.of("lower-rfft", TfLinear.RFFT, Spectra::asImage),
+            Rule.of("expand-fourier-transform", TRANSFORMS, Spectra::byMatrices),
+            Rule.of("pack-complex", TfMath.COMPLEX, Spectra::complex),
+            expand(TfLinear.CHOLESKY, LinearSystems::cholesky),
+            expand(TfLinear.MATRIX_INVERSE, LinearSystems::inverse),
+            expand(TfLinear.MATRIX_SOLVE, LinearSystems::general),
+            expand(TfLinear.MATRIX_TRIANGULAR_SOLVE, LinearSystems::triangular));
 
     private NnRules() {}
+
+    /** The rules, after one that takes each of their ops from 16-bit floats to float32. */
+    private static List<Rule> widening(Rule... rules) {
+        Set<OpDef> roots = new LinkedHashSet<>();
+        for (Rule rule : rules) roots.addAll(rule.roots());
+        List<Rule> all = new ArrayList<>(List.of(rules));
+        all.addFirst(Rule.of("widen-half-precision-layer", List.copyOf(roots), HalfPrecision::widen));
+        return List.copyOf(all);
+    }
 }

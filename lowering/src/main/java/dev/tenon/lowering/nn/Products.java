@@ -8,6 +8,8 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.kernels.MatrixProduct;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
 
 /** Lowers matrix products. */
@@ -28,6 +30,12 @@ final class Products {
             return m.replaceWith(m.op(TfNn.EINSUM, a, b).set(TfNn.EQUATION, MatrixProduct.equation(flipA, flipB)));
         }
         return m.replaceWith(multiply(m, a, flipA, b, flipB));
+    }
+
+    static Outcome l2Loss(Match m) {
+        Value squares = m.call(TfArray.RESHAPE, m.call(TfMath.SQUARE, m.operand(0)), Tensor.ints(-1));
+        return m.replaceWith(
+                m.call(TfMath.MUL, m.call(TfMath.SUM, squares, Tensor.ints(0)), Tensor.scalar(squares.dtype(), 0.5)));
     }
 
     /** Weights go into a fully-connected op, which takes a bias and an activation, and is what gets quantized. */

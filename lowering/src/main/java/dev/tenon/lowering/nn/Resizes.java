@@ -9,9 +9,10 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.kernels.Resize;
+import dev.tenon.kernels.Sampler;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflOp;
-import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.Arrays;
 import java.util.List;
@@ -39,12 +40,39 @@ final class Resizes {
         Resize resize = (Resize) m.root().def().semantics();
         Value x = Moves.cast(m, m.operand(0), m.result().element());
         for (int axis = 1; axis <= 2; axis++) {
-            long from = x.shape().dim(axis);
-            long to = m.result().shape().dim(axis);
-            m.require(from > 0 && to > 0, "the old and the new size of the images must be known");
+            long from = length(m, x, axis);
+            long to = length(m, m.result(), axis);
             if (from != to) x = resample(m, x, axis, resize.taps(Inference.of(m.root()), from, to));
         }
         return m.replaceWith(x);
+    }
+
+    static Outcome scaleAndTranslate(Match m) {
+        float[] scales = m.requireConstant(m.operand(2), "the scale").floats();
+        float[] shifts = m.requireConstant(m.operand(3), "the translation").floats();
+        m.require(
+                scales.length == 2 && shifts.length == 2 && scales[0] > 0 && scales[1] > 0,
+                "it needs two positive scales and two shifts");
+        Sampler sampler = Sampler.named(m.get(TfImage.KERNEL_TYPE));
+        Value x = Moves.cast(m, m.operand(0), DType.F32);
+        for (int axis = 1; axis <= 2; axis++) {
+            x = resample(
+                    m,
+                    x,
+                    axis,
+                    sampler.taps(
+                            length(m, x, axis),
+                            length(m, m.result(), axis),
+                            scales[axis - 1],
+                            shifts[axis - 1],
+                            m.get(TfImage.ANTIALIAS)));
+        }
+        return m.replaceWith(x);
+    }
+
+    private static long length(Match m, Value images, int axis) {
+        m.require(images.shape().dim(axis) > 0, "the old and the new size of the images must be known");
+        return images.shape().dim(axis);
     }
 
     private static Value resample(Match m, Value x, int axis, List<Resize.Taps> taps) {
@@ -58,11 +86,10 @@ final class Resizes {
             System.arraycopy(each.positions(), 0, positions, i * width, each.positions().length);
             System.arraycopy(each.weights(), 0, weights, i * width, each.weights().length);
         }
-        Tensor along = Tensor.scalar(DType.I32, axis);
         Shape table = Shape.of(taps.size(), width);
         Tensor factors = Tensor.ofDoubles(DType.F32, table.concat(axis == 1 ? Shape.of(1, 1) : Shape.of(1)), weights);
-        if (factors.isAll(1)) return m.call(TfArray.GATHER_V2, x, Tensor.ints(positions), along);
-        Value read = m.call(TfArray.GATHER_V2, x, Tensor.ints(positions).reshape(table), along);
+        if (width == 1 && factors.isAll(1)) return Moves.gather(m, x, Tensor.ints(positions), axis);
+        Value read = Moves.gather(m, x, Tensor.ints(positions).reshape(table), axis);
         return m.call(TfMath.SUM, m.call(TfMath.MUL, read, factors), Tensor.ints(axis + 1));
     }
 }

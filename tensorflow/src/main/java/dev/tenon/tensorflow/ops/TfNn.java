@@ -27,6 +27,8 @@ public final class TfNn {
     public static final Attr<Boolean> IS_TRAINING = Attr.bool("is_training").orElse(true);
     public static final Attr<Float> AVERAGE_FACTOR =
             Attr.f32("exponential_avg_factor").orElse(1f);
+    public static final Attr<Float> VARIANCE_EPSILON = Attr.f32("variance_epsilon");
+    public static final Attr<Boolean> SCALES = Attr.bool("scale_after_normalization");
     public static final Attr<Integer> DEPTH_RADIUS = Attr.i32("depth_radius").orElse(5);
 
     private static final Window.Source WINDOW_2D = op -> TfWindows.ofFilter(op, 4);
@@ -47,6 +49,10 @@ public final class TfNn {
             "Conv2DBackpropInput",
             "The transpose of Conv2D.",
             Convolution.transposed(4, Filter.SPACE_IN_OUT, WINDOW_2D));
+    public static final OpDef DEPTHWISE_CONV_2D_NATIVE_BACKPROP_INPUT = pure(
+            "DepthwiseConv2dNativeBackpropInput",
+            "The transpose of DepthwiseConv2dNative.",
+            Convolution.transposed(4, Filter.SPACE_IN_MULTIPLIER, WINDOW_2D));
     public static final OpDef CONV_3D_BACKPROP_INPUT_V2 = pure(
             "Conv3DBackpropInputV2",
             "The transpose of Conv3D.",
@@ -71,6 +77,11 @@ public final class TfNn {
     public static final OpDef FUSED_BATCH_NORM_V3 =
             pure("FusedBatchNormV3", "Normalizes each channel.", new BatchNorm(6));
 
+    public static final OpDef BATCH_NORM_WITH_GLOBAL_NORMALIZATION = pure(
+            "BatchNormWithGlobalNormalization",
+            "The batch norm of the oldest graphs.",
+            op -> op.result(op.shape(0, 4)));
+
     public static final OpDef MAT_MUL =
             pure("MatMul", "Multiplies two matrices.", new MatrixProduct(TRANSPOSE_A, TRANSPOSE_B, false));
     public static final OpDef BATCH_MAT_MUL = pure("BatchMatMul", "Multiplies batches of matrices.", BATCHED_PRODUCT);
@@ -84,6 +95,7 @@ public final class TfNn {
             pure("Softmax", "Softmax along the last axis.", new Normalization(Normalization.Kind.SOFTMAX));
     public static final OpDef LOG_SOFTMAX =
             pure("LogSoftmax", "The logarithm of Softmax.", new Normalization(Normalization.Kind.LOG_SOFTMAX));
+    public static final OpDef L2_LOSS = pure("L2Loss", "Half the sum of the squares.", op -> op.result(Shape.SCALAR));
     public static final OpDef LRN =
             pure("LRN", "Damps each channel by the energy of its neighbours.", op -> op.result(op.shape(0, 4)));
 
@@ -99,7 +111,10 @@ public final class TfNn {
     private TfNn() {}
 
     /** Loading the class declares its ops. */
-    static void declare() {}
+    static void declare() {
+        TfImage.declare();
+        TfLinear.declare();
+    }
 
     private static void inferBiasAdd(Inference op) {
         int axis = TfWindows.isChannelsFirst(op.get(TfWindows.DATA_FORMAT)) ? 1 : -1;
