@@ -14,9 +14,6 @@ public enum Unary implements Semantics {
     NEG,
     SIGN,
     SQUARE,
-    FLOOR,
-    CEIL,
-    ROUND,
     RELU,
     RELU6,
     RELU_N1_TO_1,
@@ -24,6 +21,9 @@ public enum Unary implements Semantics {
     INVERT,
     /** This and all that follow are defined for floats only. */
     RECIPROCAL,
+    FLOOR,
+    CEIL,
+    ROUND,
     SQRT,
     RSQRT,
     EXP,
@@ -119,7 +119,7 @@ public enum Unary implements Semantics {
             case NEG -> -x;
             case SIGN -> sign;
             case SQUARE -> x * x;
-            case FLOOR, CEIL, ROUND -> x;
+
             case RELU -> sign < 0 ? 0 : x;
             case RELU6 -> Binary.MINIMUM.apply(RELU.apply(x, type), 6, type);
             case RELU_N1_TO_1 -> sign;

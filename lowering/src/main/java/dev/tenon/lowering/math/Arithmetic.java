@@ -18,10 +18,12 @@ import static dev.tenon.tensorflow.ops.TfMath.FLOOR_MOD;
 import static dev.tenon.tensorflow.ops.TfMath.IMAG;
 import static dev.tenon.tensorflow.ops.TfMath.INV;
 import static dev.tenon.tensorflow.ops.TfMath.LESS;
+import static dev.tenon.tensorflow.ops.TfMath.LOGICAL_AND;
 import static dev.tenon.tensorflow.ops.TfMath.MAXIMUM;
 import static dev.tenon.tensorflow.ops.TfMath.MINIMUM;
 import static dev.tenon.tensorflow.ops.TfMath.MOD;
 import static dev.tenon.tensorflow.ops.TfMath.NEG;
+import static dev.tenon.tensorflow.ops.TfMath.NOT_EQUAL;
 import static dev.tenon.tensorflow.ops.TfMath.ONES_LIKE;
 import static dev.tenon.tensorflow.ops.TfMath.REAL;
 import static dev.tenon.tensorflow.ops.TfMath.RECIPROCAL;
@@ -125,9 +127,16 @@ final class Arithmetic {
         Term x = Term.of(m, 0), y = Term.of(m, 1);
         if (x.dtype() == DType.I32)
             return m.replaceWith(x.minus(x.over(y).times(y)).value());
-        // The two remainders agree once the divisor has the dividend's sign.
-        Term size = y.apply(ABS);
-        return m.replaceWith(x.apply(FLOOR_MOD, x.apply(LESS, 0).select(size.apply(NEG), size))
+        Term size = y.apply(ABS), negative = x.apply(LESS, 0);
+        if (x.dtype().isFloat()) {
+            // The two remainders agree once the divisor has the dividend's sign.
+            return m.replaceWith(
+                    x.apply(FLOOR_MOD, negative.select(size.apply(NEG), size)).value());
+        }
+        // Not so for integers, whose lowest value traps when divided by -1.
+        Term rest = x.apply(FLOOR_MOD, size);
+        return m.replaceWith(negative.apply(LOGICAL_AND, rest.apply(NOT_EQUAL, 0))
+                .select(rest.minus(size), rest)
                 .value());
     }
 

@@ -40,7 +40,6 @@ import java.util.function.UnaryOperator;
 /** Lowers integer ops that have no kernel, exactly. Narrower integers have been widened to 32 or 64 bits by now. */
 final class Integers {
     static final List<Rule> RULES = List.of(
-            unary("integer-round", ROUND, x -> x),
             unary("integer-abs", ABS, x -> x.apply(MAXIMUM, x.apply(NEG))),
             unary("integer-sign", SIGN, x -> x.atMost(1).atLeast(-1)),
             unary("integer-square", SQUARE, x -> x.times(x)),
