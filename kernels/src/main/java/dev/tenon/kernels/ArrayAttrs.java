@@ -19,6 +19,7 @@ public final class ArrayAttrs {
     public static final Attr<Integer> BLOCK_SIZE = Attr.i32("block_size");
     public static final Attr<Integer> SEQ_DIM = Attr.i32("seq_dim");
     public static final Attr<Integer> BATCH_DIM = Attr.i32("batch_dim").orElse(0);
+    public static final Attr<List<Float>> BOUNDARIES = Attr.f32("boundaries").list();
     public static final Attr<Mirror> MODE = Attr.enumeration("mode", Mirror.class);
 
     /** Where a mirror stands: on the edge element, or beyond it. In the order of the schema's {@code MirrorPadMode}. */

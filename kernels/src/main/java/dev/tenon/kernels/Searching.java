@@ -68,6 +68,30 @@ public enum Searching implements Semantics {
         }
     },
 
+    /** For each element, how many of the boundaries it has reached. */
+    BUCKETIZE {
+        @Override
+        public void infer(Inference op) {
+            List<Float> boundaries = op.get(ArrayAttrs.BOUNDARIES);
+            for (int i = 1; i < boundaries.size(); i++)
+                op.require(boundaries.get(i - 1) <= boundaries.get(i), "the boundaries must be sorted");
+            op.result(DType.I32, op.shape(0));
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            List<Float> boundaries = op.get(ArrayAttrs.BOUNDARIES);
+            double[] values = op.dtype(0) == DType.F64
+                    ? op.tensor(0).doubles()
+                    : Tensor.ofFloats(op.shape(0), op.tensor(0).floats()).doubles();
+            long[] buckets = new long[values.length];
+            for (int i = 0; i < values.length; i++) {
+                while (buckets[i] < boundaries.size() && !(values[i] < boundaries.get((int) buckets[i]))) buckets[i]++;
+            }
+            return List.of(Tensor.ofLongs(DType.I32, op.shape(0), buckets));
+        }
+    },
+
     UNIQUE {
         @Override
         public void infer(Inference op) {

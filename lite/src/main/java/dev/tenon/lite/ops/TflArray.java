@@ -256,6 +256,11 @@ public final class TflArray {
             .operand(1, "k", I32)
             .limit(op -> op.result(1).element() == I32 ? null : "whose indices must be i32")
             .runtimes("1.7.0", "1.14.0", "2.13.0");
+    public static final TflOp BUCKETIZE = pure(
+                    "bucketize", 147, "The interval that each element lies in.", Searching.BUCKETIZE)
+            .options(115, ArrayAttrs.BOUNDARIES)
+            .since(1, F32, DType.F64, I32, I64)
+            .runtimes("2.8.0");
     public static final TflOp UNIQUE = pure(
                     "unique", 103, "The distinct elements, and the index of each element among them.", Searching.UNIQUE)
             .options(80, List.of(new Slot.ResultType(1)))

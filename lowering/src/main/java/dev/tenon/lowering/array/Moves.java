@@ -20,6 +20,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.kernels.Gathering;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lowering.emit.Indices;
@@ -64,6 +65,7 @@ final class Moves {
                             .set(ONE_HOT_AXIS, m.get(ONE_HOT_AXIS)))),
             lower(TfArray.WHERE, TflArray.WHERE),
             Rule.of("lower-top-k", TfArray.TOP_K_V2, Moves::topK),
+            lower(TfArray.BUCKETIZE, TflArray.BUCKETIZE).copy(ArrayAttrs.BOUNDARIES),
             lower(TfArray.UNIQUE, TflArray.UNIQUE),
             lower(TfArray.MATRIX_DIAG, TflArray.MATRIX_DIAG),
             lower(TfArray.MATRIX_SET_DIAG, TflArray.MATRIX_SET_DIAG));

@@ -66,6 +66,8 @@ public final class TfArray {
             pure("Where", "The coordinates of the elements that are not zero.", Searching.WHERE);
     public static final OpDef TOP_K_V2 =
             pure("TopKV2", "The largest elements of each row, and their indices.", Searching.TOP_K);
+    public static final OpDef BUCKETIZE =
+            pure("Bucketize", "The interval that each element lies in.", Searching.BUCKETIZE);
     public static final OpDef UNIQUE =
             pure("Unique", "The distinct elements, and the index of each element among them.", Searching.UNIQUE);
     public static final OpDef LIST_DIFF =
