@@ -100,16 +100,28 @@ final class Algebra {
         return repeatsUnitAxes ? op.operand(0) : null;
     }
 
-    /** x + -y = x - y, and x - -y = x + y. */
+    /** x + -y = x - y, and x - -y = x + y. The sign may also be on a factor of y, as in Keras's layer norm. */
     private static Outcome fuseNegation(Match m) {
         boolean adds = m.root().is(ADD);
         for (int side = 1; side >= (adds ? 0 : 1); side--) {
-            Operation negation = m.operand(side).producer(NEG);
-            if (negation == null || !negation.result().hasOneUse()) continue;
-            return m.replaceWith(m.op(adds ? SUB : ADD, m.operand(1 - side), negation.operand(0))
-                    .set(ACTIVATION, m.get(ACTIVATION)));
+            Value positive = withoutNegation(m, m.operand(side));
+            if (positive == null) continue;
+            return m.replaceWith(
+                    m.op(adds ? SUB : ADD, m.operand(1 - side), positive).set(ACTIVATION, m.get(ACTIVATION)));
         }
-        return m.decline("no operand is negated for this op alone");
+        return m.decline("no operand is negated");
+    }
+
+    private static @Nullable Value withoutNegation(Match m, Value value) {
+        Operation op = value.producer();
+        if (op != null && op.is(NEG)) return op.operand(0);
+        if (op == null || !op.is(MUL) || !value.hasOneUse() || op.get(ACTIVATION) != Activation.NONE) return null;
+        for (int side = 0; side < 2; side++) {
+            Operation negation = op.operand(side).producer(NEG);
+            if (negation != null)
+                return m.edit(op).setOperand(side, negation.operand(0)).value();
+        }
+        return null;
     }
 
     private static Outcome fusePower(Match m) {

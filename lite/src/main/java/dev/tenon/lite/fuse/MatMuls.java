@@ -39,6 +39,10 @@ final class MatMuls {
     private static Outcome reshapeAfter(Match m) {
         Operation dense = m.operand(0).producer(FULLY_CONNECTED);
         if (dense == null || !dense.result().hasOneUse()) return m.decline("no dense layer serves only this op");
+        Operation user = m.result().onlyUser();
+        if (user != null && user.is(FULLY_CONNECTED) && keepsRows(m.operand(0).shape(), user.operand(1))) {
+            return m.decline("the next dense layer takes the reshape on");
+        }
         Shape wanted = m.result().shape();
         Value x = dense.operand(0);
         Operation reshape = x.producer(RESHAPE);

@@ -96,6 +96,20 @@ class AlgebraTest {
     }
 
     @Test
+    void negatedFactorSubtracts() {
+        assertRewrites("fuse-negation", """
+                  func.func @f(%x: tensor<2xf32>, %z: tensor<2xf32>) {
+                -   %n = tfl.neg(%z)
+                -   %m = tfl.mul(%n, %x)
+                -   %y = tfl.add(%m, %x)
+                +   %m = tfl.mul(%z, %x)
+                +   %y = tfl.sub(%x, %m) {fused_activation_function = "NONE"}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void negatedMinuendStays() {
         assertDeclines("fuse-negation", "no operand is negated", """
                   func.func @f(%x: tensor<2xf32>, %z: tensor<2xf32>) {
