@@ -140,6 +140,10 @@ class MovesTest {
                         "i64 top indices",
                         g -> g.ops(2, "TopKV2", g.x(2, 9), g.fed(3)).attr("index_type", I64)),
                 lowersTo(
+                        "bucketize",
+                        "Bucketize",
+                        g -> g.op("Bucketize", g.x(I32, -1, 20)).attr("boundaries", List.of(-3f, 0f, 0f, 4.5f))),
+                lowersTo(
                         "unique",
                         "Unique",
                         g -> g.ops(2, "Unique", g.x(I32, 30)).attr("out_idx", I64)));
