@@ -6,7 +6,9 @@ import static dev.tenon.lowering.Conversions.assertRefuses;
 import static dev.tenon.lowering.Conversions.convert;
 import static dev.tenon.lowering.control.Flow.calls;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lowering.Conversions.Converted;
@@ -166,6 +168,22 @@ class DataflowTest {
         });
         GraphNode all = g.op("Range", 0, g.op("TensorArraySizeV3", results, flow), 1);
         assertRaises(g.op("TensorArrayGatherV3", results, all, flow).attr("dtype", F32));
+    }
+
+    @Test
+    void randomDrawThatConditionAndBodyShareIsRefused() {
+        GraphNode value = head(enter("loop", x, false));
+        GraphNode draw = g.op("RandomUniform", g.ints().after(value)).attr("dtype", F32);
+        GraphNode routed = g.op(
+                "Switch",
+                value,
+                g.op("LoopCond", g.op("Less", draw, g.scalar(0.5f).after(value))));
+        backEdges.put(
+                value.name(),
+                g.op("NextIteration", g.op("Mul", routed.output(1), draw)).name());
+        assertThatThrownBy(() -> assertRaises(g.op("Exit", routed)))
+                .isInstanceOf(Diagnostic.class)
+                .hasMessageContaining("it has state");
     }
 
     @Test

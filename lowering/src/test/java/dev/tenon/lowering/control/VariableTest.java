@@ -207,6 +207,11 @@ class VariableTest {
     }
 
     @Test
+    void writeToAnInputIsRefused() {
+        assertRefuses(g, "replaced by an input", g.op("Assign", x, SAVED));
+    }
+
+    @Test
     void updateDoesNotGiveAVariableItsFirstValue() {
         assertRefuses(g, "no saved value for \"v\"", g.op("AssignAdd", variable("VariableV2", 4, 3), x));
     }

@@ -63,6 +63,7 @@ public final class TfControl {
                     op.result(op.shape(0).merge(op.get(SHAPE)));
                 }
             });
+    public static final OpDef NO_OP = opaque("NoOp", "Nothing.");
     public static final OpDef ASSERT = opaque("Assert", "Fails unless its first operand is true.");
 
     /** The ops whose results are their first operands, whatever else they do in training or debugging. */
@@ -84,7 +85,7 @@ public final class TfControl {
             opaque("PrintV2", "Prints a string."),
             opaque("DisableCopyOnRead", "Tunes how a variable is stored."),
             opaque("TensorArrayCloseV3", "Frees a TensorArray."),
-            opaque("NoOp", "Nothing."));
+            NO_OP);
 
     private TfControl() {}
 

@@ -73,6 +73,14 @@ final class ExpandVariableOps implements Pass {
 
     private static void assign(Operation op, Value value) {
         Value handle = op.operand(0);
+        if (!(handle.element() instanceof HandleType)) {
+            String why = "its variable was replaced by an input, or is passed on by a loop or a branch";
+            throw new Diagnostic(
+                    "unsupported-variable",
+                    "a write to a variable cannot be converted",
+                    List.of(new Diagnostic.Detail(
+                            op.describe(), why, "write to the variable itself, or make it a resource variable")));
+        }
         Operation variable = handle.producer(TfState.VAR_HANDLE_OP);
         if (op.is(TfState.ASSIGN) && !op.get(TfState.VALIDATE_SHAPE) && variable != null) {
             variable.set(TfControl.SHAPE, Shape.UNRANKED);

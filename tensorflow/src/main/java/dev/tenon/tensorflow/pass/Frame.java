@@ -1,17 +1,21 @@
 package dev.tenon.tensorflow.pass;
 
 import dev.tenon.ir.Block;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Trait;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.tensorflow.executor.TfExecutor;
 import dev.tenon.tensorflow.ops.TfControl;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +109,7 @@ final class Frame {
         List<Type> types = Regions.unranked(first);
         List<Block> regions =
                 List.of(region(types, positions, conditions.getFirst().operands()), region(types, positions, next));
+        requireSeparateState(regions);
         Operation loop = RaiseDataflow.island(TfControl.WHILE_REGION, first, types, regions, nodes);
         for (Operation exit : exits) {
             Operation from = exit.operand(0).producer(TfExecutor.SWITCH);
@@ -113,6 +118,20 @@ final class Frame {
             exit.result().replaceAllUsesWith(loop.result(position));
             TfExecutor.control(exit).replaceAllUsesWith(TfExecutor.control(loop));
         }
+    }
+
+    /** A node that both the condition and the body need is copied into each, which is right only if it is pure. */
+    private static void requireSeparateState(List<Block> regions) {
+        Set<Location> inCondition = new HashSet<>();
+        for (Operation op : regions.getFirst().walk()) if (isStateful(op)) inCondition.add(op.location());
+        for (Operation op : regions.getLast().walk()) {
+            if (isStateful(op) && inCondition.contains(op.location()))
+                throw RaiseDataflow.refusal(op, "it has state, and both the condition and the body of its loop use it");
+        }
+    }
+
+    private static boolean isStateful(Operation op) {
+        return !op.has(Trait.PURE) && !op.has(Trait.TERMINATOR) && !op.is(TfControl.NO_OP);
     }
 
     private Block region(List<Type> types, Map<Value, Integer> positions, List<Value> fetched) {
