@@ -25,7 +25,7 @@ final class ConvertCommand implements Command {
         spec.addOption(OptionSpec.builder("-o", "--output")
                 .required(true)
                 .type(Path.class)
-                .converters(Options.PATH)
+                .converters(ConvertCommand::outputFile)
                 .paramLabel("FILE")
                 .description("The file to write. An existing one is replaced only on success.")
                 .build());
@@ -90,6 +90,13 @@ final class ConvertCommand implements Command {
         for (String name : Options.<String>all(arguments, "--output-tensor")) options = options.withOutput(name);
         for (String name : Options.<String>all(arguments, "--disable-rule")) options = options.withDisabledRule(name);
         return options;
+    }
+
+    /** Refuses two spellings that would otherwise make a file of a surprising name. */
+    private static Path outputFile(String text) {
+        if (text.equals("-")) throw new TypeConversionException("for standard output, write /dev/stdout");
+        if (text.endsWith("/")) throw new TypeConversionException("'" + text + "' is a folder; name a file in it");
+        return Options.path(text);
     }
 
     private static OutputFormat format(String text) {

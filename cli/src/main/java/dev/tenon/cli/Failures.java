@@ -18,6 +18,11 @@ final class Failures {
         return usage ? Main.WRONG_USAGE : Main.REFUSED;
     }
 
+    static int reportLostOutput(Terminal terminal) {
+        terminal.err().println(error("cannot-write", "cannot write to standard output", "", "check where it leads"));
+        return Main.REFUSED;
+    }
+
     private static String message(Throwable failure) {
         return switch (failure) {
             case TenonException known -> String.valueOf(known.getMessage());

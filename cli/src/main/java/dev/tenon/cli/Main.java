@@ -31,7 +31,8 @@ public final class Main {
     /** Returns the exit status. */
     static int run(Terminal terminal, String... args) {
         try {
-            return dispatch(commandLine().parseArgs(args), terminal);
+            int status = dispatch(commandLine().parseArgs(withHelpAsOption(args)), terminal);
+            return terminal.out().checkError() ? Failures.reportLostOutput(terminal) : status;
         } catch (RuntimeException | Error failure) {
             return Failures.report(failure, terminal);
         }
@@ -54,6 +55,13 @@ public final class Main {
             tenon.addSubcommand(spec.name(), spec);
         }
         return new CommandLine(tenon).setExpandAtFiles(false); // a model's path may begin with @
+    }
+
+    /** {@code tenon help convert} means {@code tenon --help convert}. */
+    private static String[] withHelpAsOption(String[] args) {
+        String[] spelled = args.clone();
+        if (args.length > 0 && args[0].equals("help")) spelled[0] = "--help";
+        return spelled;
     }
 
     private static int dispatch(ParseResult parsed, Terminal terminal) {

@@ -3,7 +3,6 @@ package dev.tenon.cli;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
@@ -12,16 +11,16 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The kinds of option that commands have, and the options that they share. */
 final class Options {
-    static final ITypeConverter<Path> PATH = text -> {
+    private Options() {}
+
+    static Path path(String text) {
         if (text.isEmpty()) throw new TypeConversionException("the path is empty");
         try {
             return Path.of(text);
         } catch (InvalidPathException e) {
             throw new TypeConversionException("'" + text + "' is not a path: " + e.getReason());
         }
-    };
-
-    private Options() {}
+    }
 
     static CommandSpec command(Command command, String name, String synopsis, String description) {
         CommandSpec spec = CommandSpec.wrapWithoutInspection(command).name(name);
@@ -63,7 +62,7 @@ final class Options {
                 .index("0")
                 .required(true)
                 .type(Path.class)
-                .converters(PATH)
+                .converters(Options::path)
                 .paramLabel("MODEL")
                 .description("A SavedModel's folder, or a frozen GraphDef in binary or text form.")
                 .build());

@@ -24,6 +24,8 @@ class UsageTest {
             convert -o f                                        | MODEL
             convert m other -o f                                | other
             convert m -o                                        | --output
+            convert m -o -                                      | /dev/stdout
+            convert m -o out/                                   | is a folder
             convert m -o f -o g                                 | only once
             convert m -o f --timings                            | did you mean --timing
             convert m -o f --to onnx                            | not one of tflite, mlir
@@ -45,6 +47,16 @@ class UsageTest {
     @Test
     void helpNeedsNoOtherArgument() {
         assertThat(tenon("convert", "-h").succeeded()).startsWith("Usage: tenon convert");
+        assertThat(tenon("help", "convert")).isEqualTo(tenon("convert", "-h"));
+    }
+
+    @Test
+    void outputThatIsLostIsAnError() {
+        Run run = Run.capture(false, terminal -> {
+            terminal.out().close();
+            return Main.run(terminal, "--version");
+        });
+        run.failed(1, "cannot-write", "standard output");
     }
 
     @Test
