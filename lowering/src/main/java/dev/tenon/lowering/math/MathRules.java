@@ -18,11 +18,7 @@ import java.util.Set;
 /** The rules for element-wise ops and reductions. */
 public final class MathRules {
     /** Rewrites within tf that run before any lowering. */
-    public static final List<Rule> PREPARE = List.of(
-            Rule.of("canonical-add", TfMath.ADD, MathRules::canonicalAdd),
-            Rule.of("remove-same-type-cast", TfMath.CAST, MathRules::sameTypeCast),
-            Rule.of("remove-decided-select", List.of(TfMath.SELECT, TfMath.SELECT_V2), MathRules::decidedSelect),
-            new FuseGelu());
+    public static final List<Rule> PREPARE = prepare();
 
     private static final List<Rule> BROADCASTING = List.of(
             Row.lower(TfMath.ADD, TflMath.ADD),
@@ -83,6 +79,15 @@ public final class MathRules {
 
     private MathRules() {}
 
+    private static List<Rule> prepare() {
+        List<Rule> rules = new ArrayList<>(Composites.RULES);
+        rules.add(Rule.of("canonical-add", TfMath.ADD, MathRules::canonicalAdd));
+        rules.add(Rule.of("remove-same-type-cast", TfMath.CAST, MathRules::sameTypeCast));
+        rules.add(Rule.of("remove-decided-select", List.of(TfMath.SELECT, TfMath.SELECT_V2), MathRules::decidedSelect));
+        rules.add(new FuseGelu());
+        return List.copyOf(rules);
+    }
+
     private static List<Rule> lower() {
         List<Rule> rules = new ArrayList<>(Arithmetic.BEFORE_BUILTINS);
         rules.addAll(BROADCASTING);
@@ -94,6 +99,7 @@ public final class MathRules {
         rules.add(WiderTypes.forAllOperands(widened));
         rules.add(Broadcasts.rule(rootsOf(List.of(BROADCASTING))));
         rules.addAll(Arithmetic.RULES);
+        rules.addAll(Composites.RULES); // those that declined before now give their reasons
         rules.addAll(Functions.RULES);
         rules.addAll(Integers.RULES);
         rules.addAll(Reductions.RULES);

@@ -8,6 +8,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
+import dev.tenon.lowering.Conversions;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
 import dev.tenon.testkit.Tensors;
@@ -256,6 +257,37 @@ class ElementWiseTest {
         assertConverts(
                 g,
                 g.op("ClipByValue", g.input("x", type, 2, 5), g.input("low", type, dims), g.input("high", type, dims)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"F32", "F64", "I32", "I64"})
+    void boundaryBelongsToTheBucketAbove(DType type) {
+        var y = g.op("Bucketize", g.input("x", type, 5)).attr("boundaries", List.of(-1f, 0.5f, 2f, 2f));
+        assertConverts(g, Map.of("x", Cases.vector(type, -3, -1, 1, 2, 9)), y);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Sigmoid", "Tanh", "Elu", "Relu6", "Round", "Floor", "Ceil", "Sign", "Sin", "Cos", "Exp"})
+    void holdsFarFromZero(String op) {
+        Tensor x = op.equals("Exp")
+                ? Cases.vector(DType.F32, -1e9, -200, 0, 1)
+                : Cases.vector(DType.F32, -1e9, -200, 200, 1e9);
+        assertConverts(g, Map.of("x", x), g.op(op, g.input("x", DType.F32, 4)));
+    }
+
+    @Test
+    void shapeArithmeticKeepsWhatIsKnown() {
+        var x = g.input("x", DType.F32, -1, 6, 4);
+        var sizes = g.op("FloorDiv", g.op("Mul", g.op("Shape", x), g.ints(1, 1, 2)), g.ints(1, 2, 1));
+        var converted = assertConverts(g, g.op("Reshape", x, sizes));
+        assertThat(converted.ops()).containsExactly("reshape");
+    }
+
+    @Test
+    void divisionByZeroIsLeftToTheRuntime() {
+        assertThat(Conversions.convert(g, g.op("FloorDiv", g.ints(4, 4), g.ints(2, 0)))
+                        .ops())
+                .containsExactly("floor_div");
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,6 +47,17 @@ class FuseGeluTest {
             })
     void nearMissesStay(String formula) {
         assertThat(assertConverts(g, postfix(formula, input())).ops()).doesNotContain("gelu");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "0.5 x Mul x Neg 0.70710678 Mul Erfc Mul",
+                "0.5 x Mul 1 0.7978846 x 0.044715 x 3 Pow Mul AddV2 Mul Tanh AddV2 Mul"
+            })
+    void holdsFarFromZero(String formula) {
+        var y = postfix(formula, g.input("x", DType.F32, 6));
+        assertConverts(g, Map.of("x", Cases.vector(DType.F32, -200, -9, -4, 0, 4, 9)), y);
     }
 
     @Test

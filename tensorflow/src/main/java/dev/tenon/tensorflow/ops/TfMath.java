@@ -7,10 +7,12 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.OpDef;
 import dev.tenon.kernels.ArgExtremum;
 import dev.tenon.kernels.Binary;
+import dev.tenon.kernels.Buckets;
 import dev.tenon.kernels.Cast;
 import dev.tenon.kernels.Combination;
 import dev.tenon.kernels.Comparison;
 import dev.tenon.kernels.ComplexPart;
+import dev.tenon.kernels.Composite;
 import dev.tenon.kernels.FakeQuant;
 import dev.tenon.kernels.FilledLike;
 import dev.tenon.kernels.Reduction;
@@ -160,6 +162,22 @@ public final class TfMath {
             pure("FakeQuantWithMinMaxVars", "Rounds to the levels of a given range.", FakeQuant.LEVELS);
     public static final OpDef FAKE_QUANT_WITH_MIN_MAX_VARS_PER_CHANNEL = pure(
             "FakeQuantWithMinMaxVarsPerChannel", "Rounds to the levels of each channel's range.", FakeQuant.LEVELS);
+
+    public static final OpDef BUCKETIZE = pure("Bucketize", "The interval that each element is in.", Buckets.INDEX);
+    public static final OpDef QUANTIZE_AND_DEQUANTIZE_V2 =
+            pure("QuantizeAndDequantizeV2", "Rounds to levels around zero.", Composite.LIKE_FIRST);
+    public static final OpDef QUANTIZE_AND_DEQUANTIZE_V3 =
+            pure("QuantizeAndDequantizeV3", "Rounds to levels around zero.", Composite.LIKE_FIRST);
+    public static final OpDef QUANTIZE_AND_DEQUANTIZE_V4 =
+            pure("QuantizeAndDequantizeV4", "Rounds to levels around zero.", Composite.LIKE_FIRST);
+
+    public static final OpDef SIGMOID_GRAD = pure("SigmoidGrad", "The gradient of Sigmoid.", Composite.LIKE_FIRST);
+    public static final OpDef TANH_GRAD = pure("TanhGrad", "The gradient of Tanh.", Composite.LIKE_FIRST);
+    public static final OpDef SQRT_GRAD = pure("SqrtGrad", "The gradient of Sqrt.", Composite.LIKE_FIRST);
+    public static final OpDef RSQRT_GRAD = pure("RsqrtGrad", "The gradient of Rsqrt.", Composite.LIKE_FIRST);
+    public static final OpDef RELU_GRAD = pure("ReluGrad", "The gradient of Relu.", Composite.LIKE_FIRST);
+    public static final OpDef APPROXIMATE_EQUAL =
+            pure("ApproximateEqual", "Whether x is close to y.", Composite.PREDICATE);
 
     private TfMath() {}
 
