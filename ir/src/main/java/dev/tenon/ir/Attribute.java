@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A constant property of an op. Attributes are immutable and compare by content. */
 public sealed interface Attribute
@@ -22,17 +23,57 @@ public sealed interface Attribute
     /** Says something by being present. */
     record Unit() implements Attribute {}
 
-    record Bool(boolean value) implements Attribute {}
+    record Bool(boolean value) implements Attribute {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Bool that && value == that.value;
+        }
 
-    record Int(long value, DType type) implements Attribute {}
+        @Override
+        public int hashCode() {
+            return Boolean.hashCode(value);
+        }
+    }
 
-    record Real(double value, DType type) implements Attribute {}
+    record Int(long value, DType type) implements Attribute {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Int that && value == that.value && type == that.type;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(value);
+        }
+    }
+
+    record Real(double value, DType type) implements Attribute {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Real that && Double.compare(value, that.value) == 0 && type == that.type;
+        }
+
+        @Override
+        public int hashCode() {
+            return Double.hashCode(value);
+        }
+    }
 
     record OfType(Type type) implements Attribute {}
 
     record Array(List<Attribute> items) implements Attribute {
         public Array {
             items = List.copyOf(items);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Array that && items.equals(that.items);
+        }
+
+        @Override
+        public int hashCode() {
+            return items.hashCode();
         }
     }
 

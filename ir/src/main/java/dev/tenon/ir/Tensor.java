@@ -238,12 +238,10 @@ public final class Tensor implements Attribute, Input {
 
     /** A map key that is equal only for equal bytes, and runs no recipe: computed tensors are known by their origin. */
     public Object contentKey() {
-        return switch (storage) {
-            case Storage.Deferred deferred -> deferred.key();
-            case Storage.Splat splat when !isSmall() -> List.of(new ContentKey(splat.element()), size());
-            case Storage.Strings _ -> this;
-            default -> new ContentKey(data());
-        };
+        if (storage instanceof Storage.Deferred deferred) return deferred.key();
+        if (storage instanceof Storage.Splat splat && !isSmall())
+            return List.of(new ContentKey(splat.element()), size());
+        return storage instanceof Storage.Strings ? this : new ContentKey(data());
     }
 
     /** Whether comparing and hashing this tensor by content is cheap. */

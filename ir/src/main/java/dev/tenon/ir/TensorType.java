@@ -23,11 +23,9 @@ public record TensorType(ElementType element, Shape shape) implements Type {
 
     /** How the elements are stored. Handles and opaque types are not stored, and are invalid here. */
     public DType dtype() {
-        return switch (element) {
-            case DType plain -> plain;
-            case QuantizedType quantized -> quantized.storage();
-            default -> throw new InvalidOpException("expected a tensor of values, not " + this);
-        };
+        if (element instanceof DType plain) return plain;
+        if (element instanceof QuantizedType quantized) return quantized.storage();
+        throw new InvalidOpException("expected a tensor of values, not " + this);
     }
 
     /** All that the two types together say of one value, or null if they contradict each other. */
@@ -56,6 +54,18 @@ public record TensorType(ElementType element, Shape shape) implements Type {
             return new TensorType(new HandleType(a.kind(), contents), joined);
         }
         throw new InvalidOpException("one value cannot be both " + this + " and " + other);
+    }
+
+    // Written out, as in other hot records: the generated methods take milliseconds to link, and are slow until
+    // compiled.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TensorType that && element.equals(that.element) && shape.equals(that.shape);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * element.hashCode() + shape.hashCode();
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the flatbuffer of a model, all but the contents of its buffers. Field numbers are those of schema.fbs. */
 final class ModelTables {
@@ -33,7 +34,17 @@ final class ModelTables {
     private final Buffers buffers;
     private final Map<Code, Integer> codes = new LinkedHashMap<>();
 
-    private record Code(TflOp def, int version) {}
+    private record Code(TflOp def, int version) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Code that && def == that.def && version == that.version;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * def.code() + version;
+        }
+    }
 
     ModelTables(List<Subgraph> subgraphs, Buffers buffers) {
         this.subgraphs = subgraphs;

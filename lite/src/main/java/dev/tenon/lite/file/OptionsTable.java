@@ -32,13 +32,14 @@ final class OptionsTable {
 
     private static Object valueOf(Slot slot, Subgraph.Operator operator) {
         Operation op = operator.op();
-        return switch (slot) {
-            case Slot.Stored(Attr<?> attr) -> op.get(attr);
-            case Slot.OperandType(int operand) -> op.operand(operand).element();
-            case Slot.ResultType(int result) -> op.result(result).element();
-            case Slot.Subgraph(int region) -> operator.subgraphs().get(region);
-            case Slot.Derived count -> count == Slot.Derived.OPERAND_COUNT ? op.operandCount() : op.resultCount();
-        };
+        if (slot instanceof Slot.Stored(Attr<?> attr)) return op.get(attr);
+        if (slot instanceof Slot.OperandType(int operand))
+            return op.operand(operand).element();
+        if (slot instanceof Slot.ResultType(int result))
+            return op.result(result).element();
+        if (slot instanceof Slot.Subgraph(int region))
+            return operator.subgraphs().get(region);
+        return slot == Slot.Derived.OPERAND_COUNT ? op.operandCount() : op.resultCount();
     }
 
     private static int child(FlatBufferBuilder out, Object value) {
@@ -53,15 +54,12 @@ final class OptionsTable {
     }
 
     private static void addScalar(FlatBufferBuilder out, Object value) {
-        switch (value) {
-            case Boolean flag -> out.addBoolean(flag);
-            case Integer integer -> out.addInt(integer);
-            case Long integer -> out.addLong(integer);
-            case Float real -> out.addFloat(real);
-            case ElementType element -> out.addByte((byte) TensorTypes.code(element));
-            case Enum<?> constant -> out.addByte(schemaValue(constant));
-            default -> throw new IllegalStateException("no field can hold " + value);
-        }
+        if (value instanceof Boolean flag) out.addBoolean(flag);
+        else if (value instanceof Integer integer) out.addInt(integer);
+        else if (value instanceof Long integer) out.addLong(integer);
+        else if (value instanceof Float real) out.addFloat(real);
+        else if (value instanceof ElementType element) out.addByte((byte) TensorTypes.code(element));
+        else out.addByte(schemaValue((Enum<?>) value));
     }
 
     @SuppressWarnings("EnumOrdinal") // option enums are declared in the schema's order

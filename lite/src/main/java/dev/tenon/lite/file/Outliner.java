@@ -32,10 +32,8 @@ final class Outliner {
     private final List<Subgraph.Operator> operators = new ArrayList<>();
     private final Map<Value, Integer> numbers = new HashMap<>();
     private final Map<Value, String> outputNames = new HashMap<>();
-    private final Map<Constant, Integer> constants = new HashMap<>();
+    private final Map<List<Object>, Integer> constants = new HashMap<>();
     private final Map<String, Integer> nameUses = new HashMap<>();
-
-    private record Constant(TensorType type, int buffer) {}
 
     private Outliner(List<@Nullable Subgraph> all, Buffers buffers) {
         this.all = all;
@@ -149,9 +147,9 @@ final class Outliner {
         if (value.isNone()) return Subgraph.NO_TENSOR;
         Tensor tensor = value.constant();
         if (tensor == null) return Objects.requireNonNull(numbers.get(value), "a value is used before it is defined");
-        Constant constant = new Constant(tensor.type(), buffers.add(tensor));
-        Integer known = constants.putIfAbsent(constant, tensors.size());
-        return known != null ? known : add(unique(sourceName(value)), constant.type, constant.buffer);
+        int buffer = buffers.add(tensor);
+        Integer known = constants.putIfAbsent(List.of(tensor.type(), buffer), tensors.size());
+        return known != null ? known : add(unique(sourceName(value)), tensor.type(), buffer);
     }
 
     private int define(Value value, String name) {

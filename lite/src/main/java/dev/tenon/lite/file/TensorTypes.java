@@ -11,12 +11,10 @@ public final class TensorTypes {
 
     /** The code of an element type, or -1 if a file cannot hold it. */
     public static int code(ElementType element) {
-        return switch (element) {
-            case DType plain -> code(plain);
-            case QuantizedType quantized -> code(quantized.storage());
-            case HandleType handle -> handle.kind() == HandleType.Kind.RESOURCE ? 13 : 14;
-            default -> -1;
-        };
+        if (element instanceof DType plain) return code(plain);
+        if (element instanceof QuantizedType quantized) return code(quantized.storage());
+        if (element instanceof HandleType handle) return handle.kind() == HandleType.Kind.RESOURCE ? 13 : 14;
+        return -1;
     }
 
     private static int code(DType dtype) {
