@@ -7,10 +7,9 @@ import dev.tenon.ir.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 
 /** Finds the ops of a graph that its fetch depends on. */
 public final class GraphOrder {
@@ -18,7 +17,7 @@ public final class GraphOrder {
 
     private final Block body;
     private final List<Operation> order = new ArrayList<>();
-    private final Map<Operation, Boolean> finished = new HashMap<>();
+    private final IdentityHashMap<Operation, Boolean> finished = new IdentityHashMap<>();
     private final Deque<Operation> roots = new ArrayDeque<>();
 
     private GraphOrder(Block body) {

@@ -1,14 +1,19 @@
 package dev.tenon.tensorflow.io;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads varints, little-endian numbers and runs of bytes from part of a buffer, and never past that part's end. */
 final class Cursor {
     private final ByteBuffer buffer;
+    /** The buffer's own array, if it has one. A cold JVM reads that many times faster. */
+    private final byte @Nullable [] array;
+
     private final int end;
     private int position;
 
-    Cursor(ByteBuffer buffer, int start, int end) {
+    Cursor(ByteBuffer buffer, byte @Nullable [] array, int start, int end) {
+        this.array = array;
         this.buffer = buffer;
         this.position = start;
         this.end = end;
@@ -26,7 +31,7 @@ final class Cursor {
         long value = 0;
         for (int shift = 0; shift < Long.SIZE; shift += 7) {
             if (position == end) throw new MalformedException("it ends in the middle of a number");
-            byte next = buffer.get(position++);
+            byte next = array != null ? array[position++] : buffer.get(position++);
             value |= (next & 0x7FL) << shift;
             if (next >= 0) return value;
         }
@@ -50,7 +55,7 @@ final class Cursor {
     }
 
     Message take(long length) {
-        return new Message(buffer, skip(length), position);
+        return new Message(buffer, array, skip(length), position);
     }
 
     /** Steps over bytes, and returns where they start. */

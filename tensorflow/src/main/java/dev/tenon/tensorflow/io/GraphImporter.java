@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +100,7 @@ final class GraphImporter {
                     "it is a placeholder that the outputs depend on, but it is not among the inputs",
                     "add it with --input-tensor, or export the model without it");
         }
-        Location location = node.location();
+        Location location = module.locate(node);
         List<Value> operands = node.isNextIteration() ? new ArrayList<>() : operands(node);
         List<Value> controls = node.isNextIteration() ? List.of() : values(node.inputs(), true, node);
         OpDef executorOp = executorOp(node.op());
@@ -109,7 +108,7 @@ final class GraphImporter {
         operands.addAll(controls);
         List<Type> types = resultTypes(node, false);
         types.add(TfExecutor.CONTROL);
-        return new Operation(executorOp, location, operands, types, Attributes.of(attributes(node)));
+        return new Operation(executorOp, location, operands, types, attributes(node));
     }
 
     private void closeLoop(Node nextIteration) {
@@ -136,10 +135,10 @@ final class GraphImporter {
                 throw node.invalid("its value is not of its type");
             return constant(value, location);
         }
-        Map<String, Attribute> attributes = attributes(node);
+        Attributes attributes = attributes(node);
         String name = switch (node.op()) {
             case "PlaceholderWithDefault", "RefIdentity" -> {
-                attributes.clear();
+                attributes = Attributes.EMPTY;
                 yield "Identity";
             }
             case "Variable" -> "VariableV2";
@@ -148,14 +147,14 @@ final class GraphImporter {
             default -> node.op();
         };
         if (module.isFunction(name)) {
-            attributes.clear();
-            attributes.put("f", module.link(new Attribute.Symbol(name), node));
+            attributes = Attributes.EMPTY.with("f", module.link(new Attribute.Symbol(name), node));
             name = "StatefulPartitionedCall";
         }
-        if (Resources.isCreatedBy(node)) attributes.put(Resources.SHARED_NAME, Bytes.of(module.resourceName(node)));
+        if (Resources.isCreatedBy(node))
+            attributes = attributes.with(Resources.SHARED_NAME, Bytes.of(module.resourceName(node)));
         OpDef declared = Tf.DIALECT.find("tf.".concat(name));
         OpDef def = declared != null ? declared : undeclared("tf.".concat(name), node.signature());
-        return new Operation(def, location, operands, resultTypes(node, declared == null), Attributes.of(attributes));
+        return new Operation(def, location, operands, resultTypes(node, declared == null), attributes);
     }
 
     static Operation constant(Tensor value, Location location) {
@@ -168,13 +167,13 @@ final class GraphImporter {
         return STATELESS.computeIfAbsent(name, n -> new OpDef(n, "", Semantics.UNKNOWN, Trait.PURE));
     }
 
-    private Map<String, Attribute> attributes(Node node) {
+    private Attributes attributes(Node node) {
         OpSignature signature = node.signature();
-        Map<String, Attribute> kept = new TreeMap<>();
+        Attributes kept = Attributes.EMPTY;
         for (Map.Entry<String, Attribute> each : node.attributes().entrySet()) {
-            if (signature == null || !signature.isGivenByTypes(each.getKey())) kept.put(each.getKey(), each.getValue());
+            if (signature != null && signature.isGivenByTypes(each.getKey())) continue;
+            kept = kept.with(each.getKey(), module.link(each.getValue(), node));
         }
-        for (Map.Entry<String, Attribute> each : kept.entrySet()) each.setValue(module.link(each.getValue(), node));
         return kept;
     }
 

@@ -48,7 +48,7 @@ final class MappedFiles {
                     "a protocol buffer cannot exceed 2 GB",
                     "export a SavedModel that keeps its weights in variables");
         }
-        return Message.of(data.asByteBuffer());
+        return Message.of(data);
     }
 
     static Diagnostic unreadable(Path file, IOException cause) {

@@ -17,25 +17,34 @@ import org.jspecify.annotations.Nullable;
  * that nobody calls, copy every weight, and load their descriptors first. A field that is absent reads as zero or empty.
  */
 final class Message {
+    static final int MAP_KEY = 1;
+    static final int MAP_VALUE = 2;
     static final int MAX_BYTES = Integer.MAX_VALUE - 8;
     static final Message EMPTY = of(new byte[0]);
 
+    private static final int MAX_COPIED_BYTES = 4 << 20;
+
     private final ByteBuffer buffer;
+    private final byte @Nullable [] array;
     private final int start;
     private final int end;
 
-    Message(ByteBuffer buffer, int start, int end) {
+    Message(ByteBuffer buffer, byte @Nullable [] array, int start, int end) {
+        this.array = array;
         this.buffer = buffer;
         this.start = start;
         this.end = end;
     }
 
     static Message of(byte[] bytes) {
-        return of(ByteBuffer.wrap(bytes));
+        return new Message(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), bytes, 0, bytes.length);
     }
 
-    static Message of(ByteBuffer bytes) {
-        return new Message(bytes.order(ByteOrder.LITTLE_ENDIAN), 0, bytes.limit());
+    /** Mapped bytes, of which there are at most {@link #MAX_BYTES}. They are copied unless they are many. */
+    static Message of(MemorySegment bytes) {
+        ByteBuffer buffer = bytes.asByteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        Message mapped = new Message(buffer, null, 0, buffer.limit());
+        return mapped.size() > MAX_COPIED_BYTES ? mapped : of(mapped.bytes());
     }
 
     int size() {
@@ -49,6 +58,7 @@ final class Message {
     }
 
     String text() {
+        if (array != null) return new String(array, start, size(), StandardCharsets.UTF_8);
         return new String(bytes(), StandardCharsets.UTF_8);
     }
 
@@ -58,7 +68,7 @@ final class Message {
     }
 
     Cursor cursor() {
-        return new Cursor(buffer, start, end);
+        return new Cursor(buffer, array, start, end);
     }
 
     Fields fields() {
@@ -119,7 +129,7 @@ final class Message {
     /** A map field with string keys, in the order of the file. */
     Map<String, Message> map(int field) {
         Map<String, Message> map = new LinkedHashMap<>();
-        for (Message entry : messages(field)) map.put(entry.string(1), entry.message(2));
+        for (Message entry : messages(field)) map.put(entry.string(MAP_KEY), entry.message(MAP_VALUE));
         return map;
     }
 
@@ -191,7 +201,7 @@ final class Message {
         Message message() {
             if (wireType != WireFormat.WIRETYPE_LENGTH_DELIMITED)
                 throw new MalformedException("field " + number + " is not a message");
-            return new Message(buffer, cursor.position() - (int) valueOrLength, cursor.position());
+            return new Message(buffer, array, cursor.position() - (int) valueOrLength, cursor.position());
         }
     }
 }

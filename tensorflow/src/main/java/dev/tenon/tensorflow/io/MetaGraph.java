@@ -132,6 +132,10 @@ final class MetaGraph {
         return graphDef.message(GraphDef.VERSIONS_FIELD_NUMBER).number(VersionDef.PRODUCER_FIELD_NUMBER);
     }
 
+    Message debugInfo() {
+        return graphDef.message(GraphDef.DEBUG_INFO_FIELD_NUMBER);
+    }
+
     /** Empty unless the model is from TensorFlow 2. */
     Message objectGraph() {
         return proto.message(MetaGraphDef.OBJECT_GRAPH_DEF_FIELD_NUMBER);

@@ -6,6 +6,7 @@ import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
@@ -33,6 +34,7 @@ final class ModuleImporter {
 
     private final MetaGraph model;
     private final @Nullable Path folder;
+    private final SourceLines lines;
     private final IrModule module = IrModule.create();
     private final Set<String> symbols = new HashSet<>();
     private final Map<String, Attribute.Symbol> functions = new HashMap<>();
@@ -43,6 +45,7 @@ final class ModuleImporter {
     private ModuleImporter(MetaGraph model, @Nullable Path folder) {
         this.model = model;
         this.folder = folder;
+        lines = SourceLines.of(model, folder);
     }
 
     /** {@code folder} is that of a SavedModel, and null for a graph that stands alone. */
@@ -123,6 +126,10 @@ final class ModuleImporter {
             }
             new GraphImporter(this, definition.body(), fed).emit(function, definition.wanted());
         }
+    }
+
+    Location locate(Node node) {
+        return lines.locate(node);
     }
 
     boolean isFunction(String name) {

@@ -8,7 +8,6 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Location;
 import dev.tenon.ir.Texts;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,11 +16,14 @@ import org.tensorflow.proto.NodeDef;
 
 /** A node of a graph or of a function. Only its name and op are decoded until more is asked for. */
 final class Node {
+    private static final int MAX_ATTRIBUTES = 1000;
+
     private final Message proto;
     private final Library library;
     private final String function;
     private String name = "";
     private String op = "";
+    private @Nullable OpSignature signature;
     private @Nullable List<Edge> inputs;
     private @Nullable Map<String, Attribute> attributes;
 
@@ -70,7 +72,8 @@ final class Node {
     /** Null for a custom op that the model does not describe. */
     @Nullable
     OpSignature signature() {
-        return library.signature(op);
+        if (signature == null) signature = library.signature(op);
+        return signature;
     }
 
     List<Edge> inputs() {
@@ -88,15 +91,16 @@ final class Node {
         return inputs().get(index);
     }
 
-    /** With the defaults filled in, and without the internal ones, whose names start with an underscore. */
+    /** In order of name, with the defaults filled in, and without the internal ones, whose names start with an underscore. */
     Map<String, Attribute> attributes() {
         if (attributes == null) {
             OpSignature signature = signature();
-            Map<String, Attribute> all = signature == null ? new HashMap<>() : new HashMap<>(signature.defaults());
+            Map<String, Attribute> all = signature == null ? new TreeMap<>() : new TreeMap<>(signature.defaults());
             for (Message entry : proto.messages(NodeDef.ATTR_FIELD_NUMBER)) {
-                String key = entry.string(1);
-                if (!key.startsWith("_")) all.put(key, read(entry.message(2)));
+                String key = entry.first(Message.MAP_KEY).text();
+                if (!key.startsWith("_")) all.put(key, read(entry.message(Message.MAP_VALUE)));
             }
+            if (all.size() > MAX_ATTRIBUTES) throw invalid("it has more than " + MAX_ATTRIBUTES + " attributes");
             attributes = all;
         }
         return attributes;
@@ -167,7 +171,7 @@ final class Node {
     List<String> functions() {
         List<String> names = new ArrayList<>();
         if (library.hasFunction(op)) names.add(op);
-        for (Attribute attribute : new TreeMap<>(attributes()).values()) {
+        for (Attribute attribute : attributes().values()) {
             for (Attribute each : attribute instanceof Attribute.Array list ? list.items() : List.of(attribute)) {
                 if (each instanceof Attribute.Symbol symbol) names.add(symbol.name());
             }

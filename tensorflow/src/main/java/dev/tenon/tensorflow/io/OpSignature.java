@@ -10,11 +10,12 @@ import dev.tenon.ir.Attribute;
 import dev.tenon.ir.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.OpDef.ArgDef;
 import org.tensorflow.proto.OpDef.AttrDef;
@@ -72,7 +73,7 @@ final class OpSignature {
     private final boolean stateful;
     private final List<Argument> inputs = new ArrayList<>();
     private final List<Argument> outputs = new ArrayList<>();
-    private final Map<String, Attribute> defaults = new HashMap<>();
+    private final SortedMap<String, Attribute> defaults = new TreeMap<>();
     private final Set<String> givenByTypes = new HashSet<>();
 
     OpSignature(Message proto) {
@@ -114,7 +115,7 @@ final class OpSignature {
         return outputs;
     }
 
-    Map<String, Attribute> defaults() {
+    SortedMap<String, Attribute> defaults() {
         return defaults;
     }
 

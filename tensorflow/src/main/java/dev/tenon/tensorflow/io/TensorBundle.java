@@ -171,7 +171,7 @@ final class TensorBundle {
     /** The lengths, four bytes that check them, and the strings. The checksum is of the lengths at their full width. */
     private static @Nullable Tensor strings(TensorType type, MemorySegment data, long checksum) {
         if (data.byteSize() > Message.MAX_BYTES) throw new MalformedException("there are more than 2 GB of strings");
-        Cursor content = Message.of(data.asByteBuffer()).cursor();
+        Cursor content = Message.of(data).cursor();
         List<Long> lengths = TensorProtos.stringLengths(type, content);
         Checksum actual = new Checksum();
         for (long length : lengths) actual.addInt((int) length);

@@ -12,6 +12,7 @@ import dev.tenon.ir.Bytes;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Signature;
@@ -195,6 +196,21 @@ class GraphImportTest {
                 .map(handle -> handle.producer().get(TfState.SHARED_NAME))
                 .toList();
         assertThat(names.get(0)).isEqualTo(names.get(1)).isNotEqualTo(names.get(2));
+    }
+
+    @Test
+    void aLocationHasTheInnermostLineOfTheUsersOwn() throws IOException {
+        String lines = """
+    debug_info {
+      files: ['src/model.py', 'lib/site-packages/tensorflow/ops.py']
+      frames_by_id { key: 1 value { file_index: 0 line: 3 } }
+      frames_by_id { key: 2 value { file_index: 0 line: 88 } }
+      frames_by_id { key: 3 value { file_index: 1 line: 500 } }
+      traces_by_id { key: 7 value { frame_id: [1, 2, 3] } }
+      name_to_trace_id { key: 'y@' value: 7 }
+    }""";
+        IrModule module = Imports.load(model(X + unary("y", "Neg", "x") + lines), ImportOptions.DEFAULTS);
+        assertThat(ops(module, "tf.Neg").getFirst().location()).isEqualTo(new Location("y", "model.py", 88, 0));
     }
 
     @Test

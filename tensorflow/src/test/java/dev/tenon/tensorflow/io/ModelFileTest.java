@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.TextFormat;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Tensor;
+import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -71,13 +74,18 @@ class ModelFileTest {
         Path binary = Files.write(folder.resolve("binary.pbtxt"), graph().toByteArray());
         assertThat(TfModel.open(text).describe(Set.of()))
                 .isEqualTo(TfModel.open(binary).describe(Set.of()));
-        assertThat(Imports.ops(load(binary), "tf.Const")
-                        .getFirst()
-                        .result()
-                        .constant()
-                        .data()
-                        .isMapped())
-                .isTrue();
+    }
+
+    @Test
+    void theWeightsOfALargeGraphStayInTheFile() throws IOException {
+        TestGraph g = new TestGraph();
+        Tensor weights = Tensors.random(1, DType.F32, 1 << 21);
+        g.op("AddV2", g.input("x", DType.F32), g.constant(weights));
+        IrModule module =
+                load(Files.write(folder.resolve("graph.pb"), g.toGraphDef().toByteArray()));
+        Tensor read = Imports.ops(module, "tf.Const").getFirst().result().constant();
+        assertThat(read).isEqualTo(weights);
+        assertThat(read.data().isMapped()).isTrue();
     }
 
     @Test
