@@ -20,7 +20,6 @@ import static dev.tenon.lite.ops.TflOps.pure;
 import dev.tenon.ir.Attr;
 import dev.tenon.kernels.ArgExtremum;
 import dev.tenon.kernels.Binary;
-import dev.tenon.kernels.Buckets;
 import dev.tenon.kernels.Cast;
 import dev.tenon.kernels.Combination;
 import dev.tenon.kernels.Comparison;
@@ -364,11 +363,6 @@ public final class TflMath {
             .since(1, F32)
             .limit(MathLimit.FULL_RANGE)
             .runtimes("1.5.0");
-
-    public static final TflOp BUCKETIZE = pure("bucketize", 147, "The interval that each element is in.", Buckets.INDEX)
-            .options(115, Buckets.BOUNDARIES)
-            .since(1, F32, F64, I32, I64)
-            .runtimes("2.8.0");
 
     private TflMath() {}
 

@@ -5,7 +5,6 @@ import static dev.tenon.tensorflow.ops.TfMath.ADD_N;
 import static dev.tenon.tensorflow.ops.TfMath.ADD_V2;
 import static dev.tenon.tensorflow.ops.TfMath.ANGLE;
 import static dev.tenon.tensorflow.ops.TfMath.ATAN2;
-import static dev.tenon.tensorflow.ops.TfMath.BUCKETIZE;
 import static dev.tenon.tensorflow.ops.TfMath.CAST;
 import static dev.tenon.tensorflow.ops.TfMath.CEIL;
 import static dev.tenon.tensorflow.ops.TfMath.CLIP_BY_VALUE;
@@ -39,7 +38,6 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
-import dev.tenon.kernels.Buckets;
 import dev.tenon.kernels.Cast;
 import dev.tenon.kernels.FakeQuant;
 import dev.tenon.lite.ops.TflMath;
@@ -56,7 +54,6 @@ final class Arithmetic {
 
     static final List<Rule> RULES = List.of(
             Row.expand(CAST, Arithmetic::cast),
-            Row.lower(BUCKETIZE, TflMath.BUCKETIZE).copy(Buckets.BOUNDARIES),
             Row.expand(ADD_N, Arithmetic::addInTurn),
             Row.expand(ATAN2, m -> m.replaceWith(m.op(TflMath.ATAN2, Broadcasts.toOneShape(m)))),
             Row.expand(

@@ -7,7 +7,6 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.OpDef;
 import dev.tenon.kernels.ArgExtremum;
 import dev.tenon.kernels.Binary;
-import dev.tenon.kernels.Buckets;
 import dev.tenon.kernels.Cast;
 import dev.tenon.kernels.Combination;
 import dev.tenon.kernels.Comparison;
@@ -163,7 +162,6 @@ public final class TfMath {
     public static final OpDef FAKE_QUANT_WITH_MIN_MAX_VARS_PER_CHANNEL = pure(
             "FakeQuantWithMinMaxVarsPerChannel", "Rounds to the levels of each channel's range.", FakeQuant.LEVELS);
 
-    public static final OpDef BUCKETIZE = pure("Bucketize", "The interval that each element is in.", Buckets.INDEX);
     public static final OpDef QUANTIZE_AND_DEQUANTIZE_V2 =
             pure("QuantizeAndDequantizeV2", "Rounds to levels around zero.", Composite.LIKE_FIRST);
     public static final OpDef QUANTIZE_AND_DEQUANTIZE_V3 =
