@@ -23,7 +23,7 @@ final class LikelyOutputs {
         Set<String> fromInputs = new HashSet<>();
         for (Node node : graph.reach(all, Set.of())) {
             boolean depends = node.isPlaceholder();
-            for (Edge input : node.inputs()) depends |= fromInputs.contains(input.node());
+            for (Edge input : node.inputs()) depends |= !input.isControl() && fromInputs.contains(input.node());
             if (depends) fromInputs.add(node.name());
         }
         List<Node> ends = new ArrayList<>();
@@ -40,6 +40,7 @@ final class LikelyOutputs {
 
     private static boolean isBookkeeping(Node node, Graph graph) {
         if (BOOKKEEPING.contains(node.op()) || node.isVariable() || node.op().endsWith("Summary")) return true;
+        if (node.name().startsWith("gradients/") || node.name().contains("/gradients/")) return true;
         if (node.op().startsWith("Assign") || node.op().startsWith("Apply")) return true;
         // A branch or loop of TensorFlow 1 leaves markers of its sides and copies of its counters unread.
         if (!node.is("Identity")) return false;

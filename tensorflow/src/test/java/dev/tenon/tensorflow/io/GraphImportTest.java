@@ -108,8 +108,9 @@ class GraphImportTest {
         GraphNode b = g.input("b", DType.F32, -1, 2);
         GraphNode a = g.input("a", DType.F32, 2);
         g.op("Sub", a, b).named("z");
-        g.op("Neg", g.random(5)).named("leftover");
+        g.op("Neg", g.random(5)).named("leftover").after(a);
         g.op("Neg", a).named("y");
+        g.op("Abs", a).named("gradients/unread");
         assertThat(Signature.of(main(ImportOptions.DEFAULTS)))
                 .isEqualTo(new Signature("serving_default", List.of("b", "a"), List.of("z", "y")));
         ModelDescription description = model().describe(Set.of());
