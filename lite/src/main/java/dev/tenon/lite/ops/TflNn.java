@@ -126,6 +126,10 @@ public final class TflNn {
             .options(101, ADJ_X, ADJ_Y)
             .since(1, F32)
             .maxRank(5)
+            .limit(op -> op.get(ADJ_X)
+                            && !mayFlipLeft(op.operand(0).shape(), op.operand(1).shape())
+                    ? "whose adj_x is wrong when the right side broadcasts"
+                    : null)
             .runtimes("2.3.0");
 
     public static final TflOp MAX_POOL_2D = pool("max_pool_2d", 17, "The maximum of each window.", Pooling.Kind.MAX);
@@ -245,6 +249,14 @@ public final class TflNn {
             }
         }
         return false;
+    }
+
+    /**
+     * Whether {@link #ADJ_X} is safe. Where the right side's last batch axis is 1, the kernel merges the left side's into
+     * its rows, and overlooks that they are transposed.
+     */
+    public static boolean mayFlipLeft(Shape left, Shape right) {
+        return left.rank() <= 2 || right.rank() <= 2 || left.dim(-3) == 1 || right.dim(-3) > 1;
     }
 
     private static TflOp volumetric(String name, int code, String summary, Convolution semantics) {

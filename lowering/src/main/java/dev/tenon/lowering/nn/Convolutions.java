@@ -16,8 +16,8 @@ import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** Lowers convolutions and their transposes. */
@@ -83,28 +83,67 @@ final class Convolutions {
         Shape result = Shape.of(LongStream.of(Windows.channelsLast(window))
                 .map(axis -> m.result().shape().dim((int) axis))
                 .toArray());
-        int groups = groups(result, filter);
+        Value x = Windows.toChannelsLast(m, window, m.operand(2));
+        Value shape = shapeOfResult(m, window, result);
         Padding padding = Windows.builtinPadding(window, result);
-        long[] crops = new long[2 * window.rank()];
-        if (padding == Padding.EXPLICIT) {
-            crops = Objects.requireNonNull(Windows.amounts(window, result));
-            padding = Padding.VALID;
+        long[] crops = Windows.amounts(window, result);
+        // The 3-D kernel takes the padding of the height for that of the depth, so it is right only if they agree.
+        if (!planar && padding == Padding.SAME && (crops == null || crops[2] != crops[4])) padding = Padding.EXPLICIT;
+        Value y;
+        if (padding != Padding.EXPLICIT) {
+            y = scatter(m, window.with(padding), shape, result, filter, x);
+        } else if (crops != null) {
+            long[] growth = new long[window.rank()];
+            Shape grown = result;
+            for (int i = 0; i < growth.length; i++) {
+                growth[i] = crops[2 * i] + crops[2 * i + 1];
+                if (result.dim(i) != Shape.UNKNOWN) grown = grown.withDim(i, result.dim(i) + growth[i]);
+            }
+            Value uncropped = m.call(TfMath.ADD_V2, shape, Tensor.ints(growth));
+            y = Moves.crop(m, scatter(m, window.with(Padding.VALID), uncropped, grown, filter, x), crops);
+        } else {
+            Value growth = Windows.sameTotals(m, window, shape);
+            Shape grown = Shape.ofRank(window.rank()).withDim(-1, result.dim(-1));
+            y = scatter(m, window.with(Padding.VALID), m.call(TfMath.ADD_V2, shape, growth), grown, filter, x);
+            y = m.call(TfArray.SLICE, y, m.call(TfMath.FLOOR_DIV, growth, Tensor.ints(2)), shape);
         }
-        Value shape = shapeOfPart(m, window, result, crops, groups);
-        List<Value> images = Moves.split(m, Windows.toChannelsLast(m, window, m.operand(2)), groups);
+        return m.replaceWith(Windows.fromChannelsLast(m, window, y));
+    }
+
+    /** One transposed convolution for each group. {@code known} is what is known of {@code shape} already. */
+    private static Value scatter(Match m, Window window, Value shape, Shape known, Value filter, Value x) {
+        boolean planar = window.rank() == 4;
+        int groups = groups(known, filter);
+        long[] divisors = new long[window.rank()];
+        Arrays.fill(divisors, 1);
+        divisors[divisors.length - 1] = groups;
+        Value shapeOfPart = groups == 1 ? shape : m.call(TfMath.FLOOR_DIV, shape, Tensor.ints(divisors));
+        List<Value> images = Moves.split(m, x, groups);
         List<Value> filters = Moves.split(m, filter, groups);
         List<Value> parts = new ArrayList<>();
         for (int i = 0; i < groups; i++) {
             Value weights = planar ? Moves.transpose(m, filters.get(i), 2, 0, 1, 3) : filters.get(i);
             Draft conv = m.op(
                     planar ? TflNn.TRANSPOSE_CONV : TflNn.CONV_3D_TRANSPOSE,
-                    shape,
+                    shapeOfPart,
                     weights,
                     images.get(i),
                     m.call(Tfl.NO_VALUE));
-            parts.add(Windows.sliding(conv, window, padding).value());
+            parts.add(Windows.sliding(conv, withShortStrides(window, known), window.padding())
+                    .value());
         }
-        return m.replaceWith(Windows.fromChannelsLast(m, window, Moves.crop(m, Moves.concat(m, parts, -1), crops)));
+        return Moves.concat(m, parts, -1);
+    }
+
+    /** A stride longer than the result is never taken, but makes XNNPACK write out of bounds. */
+    private static Window withShortStrides(Window window, Shape result) {
+        List<Window.Axis> axes = new ArrayList<>();
+        for (int i = 1; i < window.rank() - 1; i++) {
+            Window.Axis axis = window.axis(i - 1);
+            long longest = result.dim(i) > 0 ? result.dim(i) : axis.stride();
+            axes.add(new Window.Axis(axis.size(), Math.min(axis.stride(), longest), axis.dilation(), axis.padding()));
+        }
+        return new Window(axes, window.channelsFirst());
     }
 
     /** With a filter that is zero between different channels, since TFLite has no depthwise transposed kernel. */
@@ -130,11 +169,8 @@ final class Convolutions {
                 filter.shape().dim(-2) > 0 ? images.dim(-1) / filter.shape().dim(-2) : 1, 1);
     }
 
-    /** The shape of one group's result, channels last and before it is cropped. */
-    private static Value shapeOfPart(Match m, Window window, Shape result, long[] crops, int groups) {
-        long[] growth = new long[window.rank()];
-        for (int i = 0; i < growth.length; i++) growth[i] = crops[2 * i] + crops[2 * i + 1];
-        if (groups > 1) growth[growth.length - 1] = result.dim(-1) / groups - result.dim(-1);
+    /** With the channels last. */
+    private static Value shapeOfResult(Match m, Window window, Shape result) {
         Value shape = result.isStatic() ? m.constant(Tensor.ints(result.dims())) : Indices.int32(m, m.operand(0));
         if (shape.shape().size() == window.axes().size()) {
             Value batch = Length.vector(m, List.of(Length.of(m.operand(2), 0)));
@@ -142,7 +178,7 @@ final class Convolutions {
         } else if (!result.isStatic() && window.channelsFirst()) {
             shape = Moves.gather(m, shape, Tensor.ints(Windows.channelsLast(window)), 0);
         }
-        return Tensor.ints(growth).isAll(0) ? shape : m.call(TfMath.ADD_V2, shape, Tensor.ints(growth));
+        return shape;
     }
 
     /** Puts zeros between a filter's taps, since the 2-D transposed kernel has no dilation. */

@@ -106,14 +106,7 @@ final class LinearSystems {
     }
 
     private static Value adjointIfAsked(Match m, Value a) {
-        if (!m.get(TfLinear.ADJOINT)) return a;
-        int rank = a.shape().dims().length;
-        return Moves.transpose(
-                m,
-                a,
-                LongStream.range(0, rank)
-                        .map(axis -> axis < rank - 2 ? axis : 2L * rank - 3 - axis)
-                        .toArray());
+        return m.get(TfLinear.ADJOINT) ? Moves.flip(m, a) : a;
     }
 
     /** One row or column, which keeps its axis. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Emits the tf ops that rearrange a tensor, and nothing where it would stay as it is. */
 final class Moves {
@@ -25,6 +26,14 @@ final class Moves {
             if (order[i] != i) return b.call(TfArray.TRANSPOSE, x, Tensor.ints(order));
         }
         return x;
+    }
+
+    /** Transposes the matrices in the last two axes. */
+    static Value flip(Builder b, Value x) {
+        long[] order = LongStream.range(0, x.shape().dims().length).toArray();
+        order[x.shape().axis(-2)]++;
+        order[x.shape().axis(-1)]--;
+        return transpose(b, x, order);
     }
 
     static Value reshape(Builder b, Value x, Length... lengths) {

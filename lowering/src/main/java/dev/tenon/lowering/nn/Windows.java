@@ -88,18 +88,8 @@ final class Windows {
     static Value pad(Match m, Window window, Value x, double filler) {
         long[] known = amounts(window, x.shape());
         if (known != null) return Moves.pad(m, x, known, filler);
-        long[] strides = new long[window.rank()];
-        long[] overhangs = new long[window.rank()];
-        Arrays.fill(strides, 1);
-        for (int i = 0; i < window.axes().size(); i++) {
-            m.require(window.axis(i).size() != Shape.UNKNOWN, "the size of the window must be known");
-            strides[i + 1] = window.axis(i).stride();
-            overhangs[i + 1] = window.axis(i).extent() - window.axis(i).stride();
-        }
-        // total = max(extent - stride + (-length mod stride), 0), and the two sides get (total + {0, 1}) / 2.
-        Value lengths = m.op(TfArray.SHAPE, x).element(DType.I32).value();
-        Value missing = m.call(TfMath.FLOOR_MOD, m.call(TfMath.NEG, lengths), Tensor.ints(strides));
-        Value total = m.call(TfMath.MAXIMUM, m.call(TfMath.ADD_V2, missing, Tensor.ints(overhangs)), Tensor.ints(0));
+        Value total =
+                sameTotals(m, window, m.op(TfArray.SHAPE, x).element(DType.I32).value());
         Value doubled =
                 m.call(TfMath.ADD_V2, m.call(TfArray.RESHAPE, total, Tensor.ints(window.rank(), 1)), Tensor.ints(0, 1));
         Shape kept = Shape.ofRank(window.rank())
@@ -108,6 +98,20 @@ final class Windows {
         Value padded = Moves.pad(m, x, m.call(TfMath.FLOOR_DIV, doubled, Tensor.ints(2)), filler);
         padded.setType(padded.tensorType().with(kept));
         return padded;
+    }
+
+    /** What SAME adds to each axis of a shape known at run time: {@code max(extent - stride + -length mod stride, 0)}. */
+    static Value sameTotals(Match m, Window window, Value lengths) {
+        long[] strides = new long[window.rank()];
+        long[] overhangs = new long[window.rank()];
+        Arrays.fill(strides, 1);
+        for (int i = 0; i < window.axes().size(); i++) {
+            m.require(window.axis(i).size() != Shape.UNKNOWN, "the size of the window must be known");
+            strides[i + 1] = window.axis(i).stride();
+            overhangs[i + 1] = window.axis(i).extent() - window.axis(i).stride();
+        }
+        Value missing = m.call(TfMath.FLOOR_MOD, m.call(TfMath.NEG, lengths), Tensor.ints(strides));
+        return m.call(TfMath.MAXIMUM, m.call(TfMath.ADD_V2, missing, Tensor.ints(overhangs)), Tensor.ints(0));
     }
 
     /** Gives a tfl op the window's strides and dilations. */

@@ -142,9 +142,11 @@ class ConvolutionsTest {
         1 4 3 3   | 3 2 2 3   | 1 10 9 2  | 2 3   | VALID   | transpose_conv
         1 4 3 3   | 1 1 2 3   | 1 8 5 2   | 2 2   | VALID   | transpose_conv
         1 4 3 3   | 2 2 2 3   | 1 8 6 2   | 2 2   | VALID   | transpose_conv
+        1 1 1 2   | 3 3 1 2   | 1 2 1 1   | 2 3   | SAME    | transpose_conv
         1 4 5 3   | 3 3 2 3   | 8 10      | 2 2   | SAME    | transpose_conv
         1 4 5 3   | 3 3 2 3   | 1 8 10 2  | 2 2   | 1 1 1 1 | transpose_conv strided_slice
         2 2 3 2 2 | 2 3 2 3 2 | 2 4 6 3 3 | 2 2 2 | SAME    | conv_3d_transpose
+        1 3 2 1 1 | 3 3 2 2 1 | 1 3 5 1 2 | 1 3 3 | SAME    | conv_3d_transpose strided_slice
         1 2 3 2 2 | 2 3 2 3 2 | 1 3 8 5 3 | 1 2 3 | VALID   | conv_3d_transpose
         """)
     void transposes(String x, String filter, String result, String strides, String padding, String ops) {
@@ -162,6 +164,38 @@ class ConvolutionsTest {
         GraphNode x = g.input("x", F32, -1, -1, -1, 3);
         GraphNode y = g.op("Conv2DBackpropInput", g.op("Shape", x), g.random(3, 3, 3, 3), x);
         assertConvertsAtSizes(g, padded(y.attr("strides", list("1 1 1 1")), padding));
+    }
+
+    /** TensorFlow dilates volumes on GPUs only, so the reference has a filter with zeros between its taps. */
+    @ParameterizedTest
+    @CsvSource({"Conv3D, 1 2 1", "Conv3D, 2 1 1", "Conv3DBackpropInputV2, 1 2 1", "Conv3DBackpropInputV2, 2 1 1"})
+    void dilatesVolumes(String op, String dilations) {
+        boolean deep = dims(dilations)[0] == 2;
+        Tensor filter = Tensor.ofFloats(Shape.of(2, 2, 1, 1, 1), 1, 2, 3, 4);
+        Tensor spread = deep
+                ? Tensor.ofFloats(Shape.of(3, 2, 1, 1, 1), 1, 2, 0, 0, 3, 4)
+                : Tensor.ofFloats(Shape.of(2, 3, 1, 1, 1), 1, 0, 2, 3, 0, 4);
+        TestGraph h = new TestGraph();
+        Specs.assertConvertsLike(
+                h,
+                volumetric(h, op, spread),
+                g,
+                volumetric(g, op, filter).attr("dilations", list("1 " + dilations + " 1")));
+    }
+
+    private static GraphNode volumetric(TestGraph graph, String op, Tensor filter) {
+        GraphNode x = graph.input("x", F32, 2, 4, 5, 3, 1);
+        GraphNode y = op.equals("Conv3D") ? graph.op(op, x, filter) : graph.op(op, graph.op("Shape", x), filter, x);
+        return y.attr("strides", list("1 1 1 1 1")).attr("padding", "SAME");
+    }
+
+    @Test
+    void transposesVolumesOfUnknownSize() {
+        GraphNode wide = g.input("wide", F32, 1, -1, -1, 5, 2);
+        GraphNode filter = g.random(4, 3, 2, 2, 3);
+        GraphNode y = g.op(
+                "Conv3DBackpropInputV2", g.op("Shape", wide), filter, conv("Conv3D", wide, filter, "2 2 2", "SAME"));
+        assertConvertsAtSizes(g, y.attr("strides", list("1 2 2 2 1")).attr("padding", "SAME"));
     }
 
     @Test

@@ -44,6 +44,7 @@ class ProductsTest {
         BatchMatMulV2 | 2 3 4     | const 1 4 5 | false | false | fully_connected
         BatchMatMulV2 | 3 4       | const 1 4 5 | false | false | batch_matmul
         BatchMatMulV2 | 2 3 4     | const 2 4 5 | false | false | batch_matmul
+        BatchMatMulV2 | 2 4 3     | 1 4 2       | true  | false | transpose batch_matmul
         BatchMatMulV2 | 2 1 4 3   | 5 4 2       | true  | false | batch_matmul
         BatchMatMulV2 | 3 4       | ? 2 4 2     | false | false | batch_matmul
         BatchMatMulV2 | 2 3 2 2 3 4 | 2 3 2 2 4 2 | false | false | reshape reshape batch_matmul reshape
