@@ -109,11 +109,12 @@ final class Buffers {
     }
 
     void writeTo(Sink sink) throws IOException {
+        Lookahead data = new Lookahead(contents);
         for (int i = 0; i < positions.length; i++) {
             Tensor content = contents.get(i);
             sink.padTo(positions[i] - Integer.BYTES);
             sink.write(Tensor.ints(areInline() ? content.byteSize() : 0).data());
-            sink.write(content.data());
+            sink.write(data.next());
         }
         sink.padTo(end);
     }
