@@ -68,6 +68,10 @@ record Affine(Value x, @Nullable Tensor scale, @Nullable Tensor shift) {
 
     private static @Nullable Tensor combine(Match m, TflOp how, @Nullable Tensor a, @Nullable Tensor b) {
         if (a == null || b == null) return a == null ? b : a;
+        return merge(m, how, a, b);
+    }
+
+    static Tensor merge(Match m, TflOp how, Tensor a, Tensor b) {
         long size = a.shape().broadcast(b.shape()).size();
         m.require(
                 (size - a.size() - b.size()) * Float.BYTES <= Folding.MAX_GROWTH,
@@ -91,13 +95,22 @@ record Affine(Value x, @Nullable Tensor scale, @Nullable Tensor shift) {
 
     /** Declines for constants that would overflow, vanish or spread NaN once they are multiplied into others. */
     void requireTame(Match m) {
+        requireTameScale(m);
+        m.require(shiftsWithin(Float.MAX_VALUE), "the shift is not finite");
+    }
+
+    void requireTameScale(Match m) {
         if (scale != null) {
             for (float each : scale.floats()) {
                 float size = Math.abs(each);
                 m.require(size == 0 || (size >= 0x1p-40f && size <= 0x1p40f), "the scale is too extreme");
             }
         }
-        m.require(shiftsWithin(Float.MAX_VALUE), "the shift is not finite");
+    }
+
+    /** A shift that grows large once scaled centres narrow data, such as longitudes, and must stay in front. */
+    static void requireUncentred(Match m, Tensor scaledShift) {
+        m.require(isWithin(scaledShift, CENTRING_SHIFT), "the shift is too large to apply last");
     }
 
     boolean shiftsWithin(float bound) {

@@ -66,6 +66,7 @@ final class FoldIntoNextWeights extends Rule {
 
     private static Tensor dot(Match m, Linear linear, Tensor weights, Tensor terms) {
         Tensor products = m.evaluate(TflMath.MUL, weights, Linear.along(terms, linear.inputAxis, weights.rank()));
+        Affine.requireUncentred(m, products);
         long[] others = LongStream.range(0, weights.rank())
                 .filter(axis -> axis != linear.outputAxis)
                 .toArray();

@@ -31,7 +31,7 @@ final class FoldIntoWeights extends Rule {
         Affine after = Affine.of(m, m.root());
         Operation op = Objects.requireNonNull(after.x().producer());
         if (op.get(ACTIVATION) != Activation.NONE) return m.decline("an activation comes between");
-        after.requireTame(m);
+        after.requireTameScale(m);
         Linear linear = Linear.of(op);
         Tensor bias = linear.bias(m, op);
         m.require(Affine.isWithin(bias, Affine.ROUNDING_SHIFT), "the bias is large enough to round");

@@ -3,10 +3,12 @@ package dev.tenon.lite.fuse;
 import static dev.tenon.lite.ops.Activation.ACTIVATION;
 
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.ops.TflMath;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,9 @@ final class MergeArithmetic extends Rule {
         m.require(
                 first.shiftsWithin(second.scale() == null ? Affine.ROUNDING_SHIFT : Affine.CENTRING_SHIFT),
                 "the shift is too large to apply last");
+        Tensor shift = first.shift();
+        Tensor scale = second.scale();
+        if (shift != null && scale != null) Affine.requireUncentred(m, Affine.merge(m, TflMath.MUL, shift, scale));
         Affine joined = first.then(m, second);
         joined.requireTame(m);
         return joined;

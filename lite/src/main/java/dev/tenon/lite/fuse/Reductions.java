@@ -48,6 +48,6 @@ final class Reductions {
         return op.get(KEEP_DIMS)
                 && axes != null
                 && axes.length == 1
-                && (axes[0] == -1 || axes[0] == op.operand(0).rank() - 1);
+                && (axes[0] == -1 || axes[0] == Math.max(op.operand(0).rank(), 0) - 1);
     }
 }

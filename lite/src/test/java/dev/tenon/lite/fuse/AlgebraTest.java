@@ -36,6 +36,20 @@ class AlgebraTest {
     }
 
     @Test
+    void centringOfNarrowDataStaysInFront() {
+        assertDeclines("merge-arithmetic", "too large to apply last", """
+                  func.func @f(%x: tensor<4x2xf32>) {
+                    %mean = tfl.pseudo_const dense<-122.4> : tensor<f32>
+                    %gain = tfl.pseudo_const dense<100.0> : tensor<f32>
+                    %a = tfl.sub(%x, %mean)
+                    %m = tfl.mul(%a, %gain)
+                    %y = tfl.add(%m, %gain)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void timesOneLeavesItsActivation() {
         assertRewrites("drop-neutral-operand", """
                   func.func @f(%x: tensor<4x2xf32>) {

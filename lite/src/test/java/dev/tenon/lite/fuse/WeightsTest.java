@@ -143,6 +143,20 @@ class WeightsTest {
     }
 
     @Test
+    void centringStaysBeforeLargeWeights() {
+        assertDeclines("fold-into-next-weights", "too large to apply last", """
+                  func.func @f(%x: tensor<4x3xf32>) {
+                    %t = tfl.pseudo_const dense<122.4> : tensor<f32>
+                    %w = tfl.pseudo_const dense<50.0> : tensor<2x3xf32>
+                    %b = tfl.pseudo_const random : tensor<2xf32>
+                    %a = tfl.add(%x, %t)
+                    %y = tfl.fully_connected(%a, %w, %b)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void scaleStaysBeforeAGroupedConvolution() {
         assertDeclines("fold-into-next-weights", "no axis for input channels", """
                   func.func @f(%x: tensor<1x4x5x4xf32>) {
