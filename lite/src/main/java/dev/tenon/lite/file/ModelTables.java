@@ -5,6 +5,7 @@ import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Texts;
+import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflOp;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -34,15 +35,18 @@ final class ModelTables {
     private final Buffers buffers;
     private final Map<Code, Integer> codes = new LinkedHashMap<>();
 
-    private record Code(TflOp def, int version) {
+    private record Code(TflOp def, int version, String custom) {
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Code that && def == that.def && version == that.version;
+            return other instanceof Code that
+                    && def == that.def
+                    && version == that.version
+                    && custom.equals(that.custom);
         }
 
         @Override
         public int hashCode() {
-            return 31 * def.code() + version;
+            return 31 * def.code() + version + custom.hashCode();
         }
     }
 
@@ -136,6 +140,7 @@ final class ModelTables {
         out.startTable(children.length);
         out.addInt(2, tensor.buffer(), Buffers.NONE);
         out.addByte(1, (byte) TensorTypes.code(tensor.type().element()), 0);
+        out.addBoolean(5, tensor.isVariable(), false);
         out.addBoolean(8, shape.isRanked(), false);
         return endTable(children);
     }
@@ -159,10 +164,13 @@ final class ModelTables {
 
     private int operator(Subgraph.Operator operator) {
         TflOp def = operator.def();
-        Code code = new Code(def, def.version(operator.op()));
+        Code code = new Code(def, def.version(operator.op()), operator.customCode());
         codes.putIfAbsent(code, codes.size());
         int options = def.optionsId() == 0 ? 0 : OptionsTable.write(out, operator);
-        int[] children = {0, ints(operator.inputs()), ints(operator.outputs()), 0, options};
+        int custom = def == Tfl.CUSTOM
+                ? out.createByteVector(operator.op().get(Tfl.CUSTOM_OPTION).toArray())
+                : 0;
+        int[] children = {0, ints(operator.inputs()), ints(operator.outputs()), 0, options, custom};
         out.startTable(children.length);
         out.addInt(0, Objects.requireNonNull(codes.get(code)), 0);
         out.addByte(3, (byte) def.optionsId(), 0);
@@ -170,7 +178,9 @@ final class ModelTables {
     }
 
     private int operatorCode(Code code) {
+        int custom = code.custom.isEmpty() ? 0 : out.createString(code.custom);
         out.startTable(4);
+        out.addOffset(1, custom, 0);
         out.addInt(2, code.version, 1);
         out.addInt(3, code.def.code(), 0);
         out.addByte(0, (byte) Math.min(code.def.code(), FIRST_WIDE_CODE), 0);

@@ -107,6 +107,11 @@ final class Outliner {
     private void addOperators(Block block) {
         for (Operation op = block.first(); op != null; op = op.next()) {
             if (op.has(Trait.CONSTANT) || op.has(Trait.TERMINATOR) || op.is(Tfl.NO_VALUE)) continue;
+            if (op.is(Tfl.STATE)) {
+                numbers.put(op.result(), tensors.size());
+                tensors.add(new Subgraph.Entry(nameFor(op.result()), op.result().tensorType(), Buffers.NONE, true));
+                continue;
+            }
             if (!(op.def() instanceof TflOp def) || def.code() == TflOp.NO_CODE) {
                 throw new IllegalStateException("no operator stands for " + op);
             }
@@ -159,7 +164,7 @@ final class Outliner {
     }
 
     private int add(String name, TensorType type, int buffer) {
-        tensors.add(new Subgraph.Entry(name, type, buffer));
+        tensors.add(new Subgraph.Entry(name, type, buffer, false));
         return tensors.size() - 1;
     }
 

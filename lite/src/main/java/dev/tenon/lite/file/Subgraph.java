@@ -3,6 +3,7 @@ package dev.tenon.lite.file;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.TensorType;
+import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflOp;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +21,15 @@ record Subgraph(
     static final int NO_TENSOR = -1;
 
     /** One tensor. */
-    record Entry(String name, TensorType type, int buffer) {}
+    record Entry(String name, TensorType type, int buffer, boolean isVariable) {}
 
     /** {@code subgraphs} are the indices that the op's regions got. */
     record Operator(Operation op, List<Integer> inputs, List<Integer> outputs, List<Integer> subgraphs) {
+        /** Empty for a builtin. */
+        String customCode() {
+            return op.is(Tfl.CUSTOM) ? op.get(Tfl.CUSTOM_CODE) : "";
+        }
+
         TflOp def() {
             return (TflOp) op.def();
         }

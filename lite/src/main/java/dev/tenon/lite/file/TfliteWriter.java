@@ -40,12 +40,12 @@ public final class TfliteWriter {
         return buffers.end();
     }
 
-    /** How many operators of each kind the file has, by name without the dialect. */
+    /** How many operators of each kind the file has, by name without the dialect, or by custom code. */
     public SortedMap<String, Integer> operatorCounts() {
         SortedMap<String, Integer> counts = new TreeMap<>();
         for (Subgraph subgraph : subgraphs) {
             for (Subgraph.Operator operator : subgraph.operators()) {
-                String name = operator.op().def().shortName();
+                String name = operator.customCode().isEmpty() ? operator.def().shortName() : operator.customCode();
                 counts.put(name, counts.getOrDefault(name, 0) + 1);
             }
         }

@@ -6,6 +6,7 @@ import static dev.tenon.lite.ops.TflOps.pure;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Bytes;
 import dev.tenon.ir.Dialect;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpaqueType;
@@ -25,6 +26,23 @@ public final class Tfl {
             });
     public static final TflOp YIELD =
             op("yield", NO_CODE, "Gives a region's results.", Semantics.UNKNOWN, Trait.TERMINATOR);
+
+    /** Not pure, so that two states are never merged. */
+    public static final TflOp STATE = op(
+            "pseudo_state",
+            NO_CODE,
+            "A variable tensor: it starts as zeros, and the operator that takes it updates it in place.",
+            Semantics.UNKNOWN,
+            Trait.READS_STATE);
+
+    /** The name under which the app registers a custom operator's kernel. */
+    public static final Attr<String> CUSTOM_CODE = Attr.string("custom_code");
+
+    /** What the kernel of a custom operator is given, usually a FlexBuffer. */
+    public static final Attr<Bytes> CUSTOM_OPTION = Attr.plain("custom_option", Bytes.class);
+
+    public static final TflOp CUSTOM = op("custom", 32, "An operator whose kernel the app provides.", Semantics.UNKNOWN)
+            .runtimes("1.5.0");
 
     /** Marks the function that runs once, before any signature, to give variables and tables their first values. */
     public static final Attr<Boolean> INITIALIZER = Attr.bool("tfl.initializer").orElse(false);
