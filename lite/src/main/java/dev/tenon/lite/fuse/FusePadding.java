@@ -1,5 +1,6 @@
 package dev.tenon.lite.fuse;
 
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
@@ -8,6 +9,7 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Pattern;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Padding;
+import dev.tenon.kernels.Window;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflNn;
 import java.util.List;
@@ -29,24 +31,20 @@ final class FusePadding extends Rule {
     protected Outcome rewrite(Match m) {
         long[] pads = m.get(amounts).longs();
         if ((pads[0] | pads[1] | pads[6] | pads[7]) != 0) return m.decline("the batch or the channels are padded");
-        requireSame(m, 1, pads, m.get(TflNn.STRIDE_H), m.get(TflNn.DILATION_H));
-        requireSame(m, 2, pads, m.get(TflNn.STRIDE_W), m.get(TflNn.DILATION_W));
+        Shape images = m.get(x).shape();
+        Window same = TflNn.WINDOW_2D.of(Inference.of(m.root())).with(Padding.SAME);
+        for (int i = 0; i < 2; i++) requireSame(m, same.axis(i), images.dim(i + 1), pads[2 * i + 2], pads[2 * i + 3]);
+        if (TflNn.misleadsXnnpack(same, images)) return m.decline("XNNPACK would misplace the window");
         return m.replaceWith(m.edit(m.root()).setOperand(0, m.get(x)).set(TflNn.PADDING, Padding.SAME));
     }
 
-    private void requireSame(Match m, int axis, long[] pads, int stride, int dilation) {
-        long taps = m.operand(Linear.WEIGHTS).shape().dim(axis);
-        long size = m.get(x).shape().dim(axis);
-        m.require(taps != Shape.UNKNOWN && (size != Shape.UNKNOWN || stride == 1), "the size is unknown");
-        long window = (taps - 1) * dilation + 1;
-        m.require(stride <= window, "XNNPACK misplaces a SAME window that is narrower than its stride");
-        // With a stride of 1 the padding is the same for every size.
-        if (size == Shape.UNKNOWN) size = window;
-        long outputs = Math.ceilDiv(size, stride);
-        long needed = Math.max((outputs - 1) * stride + window - size, 0);
-        long padded = size + pads[2 * axis] + pads[2 * axis + 1];
-        m.require(
-                pads[2 * axis] == needed / 2 && (padded - window) / stride + 1 == outputs,
-                "SAME would pad differently");
+    private static void requireSame(Match m, Window.Axis same, long size, long before, long after) {
+        m.require(same.size() != Shape.UNKNOWN, "the size of the filter is unknown");
+        Window.Axis valid = same.with(Padding.VALID);
+        for (long length : same.telling(size)) {
+            m.require(
+                    before == same.padBefore(length) && valid.steps(before + length + after) == same.steps(length),
+                    "SAME would pad differently");
+        }
     }
 }

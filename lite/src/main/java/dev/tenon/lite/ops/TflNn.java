@@ -48,7 +48,7 @@ public final class TflNn {
 
     public static final List<Attr<Integer>> DILATIONS = List.of(DILATION_D, DILATION_H, DILATION_W);
 
-    private static final Window.Source WINDOW_2D =
+    public static final Window.Source WINDOW_2D =
             op -> window(op, op.shape(1, 4).slice(1, 3));
     private static final Window.Source WINDOW_3D =
             op -> window(op, op.shape(1, 5).slice(0, 3));

@@ -186,6 +186,34 @@ class WeightsTest {
     }
 
     @Test
+    void padStaysWhereSameWouldSkipTheEnd() {
+        assertDeclines("fuse-padding", "XNNPACK would misplace", """
+                  func.func @f(%x: tensor<1x6x5x1xf32>) {
+                    %w = tfl.pseudo_const random : tensor<2x2x3x1xf32>
+                    %b = tfl.pseudo_const random : tensor<2xf32>
+                    %p = tfl.pseudo_const dense<[[0, 0], [0, 0], [1, 1], [0, 0]]> : tensor<4x2xi32>
+                    %q = tfl.pad(%x, %p)
+                    %y = tfl.conv_2d(%q, %w, %b) {padding = "VALID", stride_h = 3}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void padStaysWhereOnlySomeSizesWouldBeSame() {
+        assertDeclines("fuse-padding", "SAME would pad differently", """
+                  func.func @f(%x: tensor<1x?x?x1xf32>) {
+                    %w = tfl.pseudo_const random : tensor<2x3x3x1xf32>
+                    %b = tfl.pseudo_const random : tensor<2xf32>
+                    %p = tfl.pseudo_const dense<[[0, 0], [1, 1], [1, 1], [0, 0]]> : tensor<4x2xi32>
+                    %q = tfl.pad(%x, %p)
+                    %y = tfl.conv_2d(%q, %w, %b) {padding = "VALID", stride_h = 2, stride_w = 2}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void padThatStartsEarlierStays() {
         assertDeclines("fuse-padding", "SAME would pad differently", """
                   func.func @f(%x: tensor<1x6x6x1xf32>) {

@@ -9,6 +9,7 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfMath;
 import java.util.List;
 
 /** Broadcasts operands explicitly, for kernels that cannot, or not at their rank. */
@@ -37,6 +38,10 @@ final class Broadcasts {
 
     private static Outcome highRank(Match m) {
         if (m.result().rank() <= SAFE_RANK) return m.decline("");
+        if (m.root().is(TfMath.SQUARED_DIFFERENCE) && m.result().element() == DType.F32) {
+            // Sub broadcasts at higher ranks, which group normalization needs.
+            return m.replaceWith(m.call(TfMath.SQUARE, m.call(TfMath.SUB, m.operand(0), m.operand(1))));
+        }
         if (m.result().shape().isStatic()) {
             List<Value> expanded = toOneShape(m);
             if (expanded.equals(m.root().operands())) return m.decline("");

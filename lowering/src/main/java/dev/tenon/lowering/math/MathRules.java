@@ -17,6 +17,9 @@ import java.util.Set;
 
 /** The rules for element-wise ops and reductions. */
 public final class MathRules {
+    private static final Rule DECIDED_SELECT =
+            Rule.of("remove-decided-select", List.of(TfMath.SELECT, TfMath.SELECT_V2), MathRules::decidedSelect);
+
     /** Rewrites within tf that run before any lowering. */
     public static final List<Rule> PREPARE = prepare();
 
@@ -83,13 +86,14 @@ public final class MathRules {
         List<Rule> rules = new ArrayList<>(Composites.RULES);
         rules.add(Rule.of("canonical-add", TfMath.ADD, MathRules::canonicalAdd));
         rules.add(Rule.of("remove-same-type-cast", TfMath.CAST, MathRules::sameTypeCast));
-        rules.add(Rule.of("remove-decided-select", List.of(TfMath.SELECT, TfMath.SELECT_V2), MathRules::decidedSelect));
+        rules.add(DECIDED_SELECT);
         rules.add(new FuseGelu());
         return List.copyOf(rules);
     }
 
     private static List<Rule> lower() {
         List<Rule> rules = new ArrayList<>(Arithmetic.BEFORE_BUILTINS);
+        rules.add(DECIDED_SELECT); // again, for the selects that other lowerings write
         rules.addAll(BROADCASTING);
         rules.addAll(SAME_SHAPE);
         List<OpDef> widened = rootsOf(List.of(BROADCASTING, SAME_SHAPE, Functions.RULES, Integers.RULES));

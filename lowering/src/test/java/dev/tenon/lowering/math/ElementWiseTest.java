@@ -184,6 +184,19 @@ class ElementWiseTest {
         assertConverts(g, g.op(op, g.input("a", DType.F32, Cases.longs(a)), g.input("b", DType.F32, Cases.longs(b))));
     }
 
+    @Test
+    void varianceOfGroupsNeedsNoExplicitBroadcast() {
+        var y = g.op(
+                "SquaredDifference", g.input("x", DType.F32, -1, 3, 4, 2, 3), g.input("m", DType.F32, -1, 1, 1, 2, 1));
+        assertThat(assertConverts(g, y).ops()).containsExactly("sub", "square");
+    }
+
+    @Test
+    void constantDivisorNeedsNoGuard() {
+        var y = g.op("DivNoNan", g.input("x", DType.F32, 2, 3), 3f);
+        assertThat(assertConverts(g, y).ops()).containsExactly("div");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"Atan2", "Less"})
     void equalUnknownSizesMayStillBroadcast(String op) {
