@@ -29,9 +29,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Converts test graphs, and holds the real interpreter's results against real TensorFlow's. */
 public final class Conversions {
+    private static final Set<String> PROVEN_RULES = ConcurrentHashMap.newKeySet();
+
     private Conversions() {}
 
     /** A converted graph. */
@@ -69,12 +72,34 @@ public final class Conversions {
             for (Map<String, Tensor> feeds : calls) expected.add(tensorFlow.run(feeds, namesOf(outputs)));
         }
         Converted converted = convert(graph, outputs);
-        for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
-            assertRuns("under " + kernels, converted, kernels, graph, calls, expected);
-        }
+        assertComputes(converted, graph, calls, expected);
         Converted folded = convert(withConstantInputs(load(graph, outputs), inOrder(graph, calls.getFirst())));
         assertRuns("with constant inputs", folded, LiteRt.Kernels.BUILTIN, graph, calls.subList(0, 1), expected);
         return converted;
+    }
+
+    /** Makes the calls in order, under both sets of kernels. The expected results must be real TensorFlow's. */
+    public static void assertComputes(
+            Converted converted, TestGraph graph, List<Map<String, Tensor>> calls, List<List<Tensor>> expected) {
+        for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
+            assertRuns("under " + kernels, converted, kernels, graph, calls, expected);
+        }
+        PROVEN_RULES.addAll(converted.context().firings().keySet());
+    }
+
+    /** For a graph that TensorFlow no longer runs, and so is held against a twin with the same inputs. */
+    public static void assertComputesLike(Converted converted, TestGraph twin, GraphValue... outputs) {
+        List<Map<String, Tensor>> calls = List.of(randomFeeds(twin, 3), randomFeeds(twin, 5));
+        assertComputes(
+                converted,
+                twin,
+                calls,
+                calls.stream().map(feeds -> twin.run(feeds, outputs)).toList());
+    }
+
+    /** The rules that have so far helped to make a model that computed what TensorFlow does. */
+    static Set<String> provenRules() {
+        return Set.copyOf(PROVEN_RULES);
     }
 
     public static void assertRefuses(TestGraph graph, String reason, GraphValue... outputs) {
@@ -88,8 +113,16 @@ public final class Conversions {
         return convert(load(graph, outputs));
     }
 
+    /** Converts with one rule switched off. */
+    public static Converted convertWithout(String rule, TestGraph graph, GraphValue... outputs) {
+        return convert(load(graph, outputs), new PassContext(Set.of(rule), true));
+    }
+
     public static Converted convert(IrModule module) {
-        PassContext context = PassContext.checked();
+        return convert(module, PassContext.checked());
+    }
+
+    private static Converted convert(IrModule module, PassContext context) {
         TfToTflite.pipeline().run(module, context);
         return new Converted(module, context);
     }

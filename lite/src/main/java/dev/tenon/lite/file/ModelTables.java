@@ -170,10 +170,13 @@ final class ModelTables {
         int custom = def == Tfl.CUSTOM
                 ? out.createByteVector(operator.op().get(Tfl.CUSTOM_OPTION).toArray())
                 : 0;
-        int[] children = {0, ints(operator.inputs()), ints(operator.outputs()), 0, options, custom};
+        int optionsField = def.hasOptions2() ? 12 : 4;
+        int[] children =
+                Arrays.copyOf(new int[] {0, ints(operator.inputs()), ints(operator.outputs()), 0, 0, custom}, 13);
+        children[optionsField] = options;
         out.startTable(children.length);
         out.addInt(0, Objects.requireNonNull(codes.get(code)), 0);
-        out.addByte(3, (byte) def.optionsId(), 0);
+        out.addByte(optionsField - 1, (byte) def.optionsId(), 0);
         return endTable(children);
     }
 

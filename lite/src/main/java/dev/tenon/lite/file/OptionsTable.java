@@ -17,22 +17,29 @@ final class OptionsTable {
         // Strings and vectors must be complete before the table that points to them begins.
         int[] children = new int[slots.size()];
         for (int i = 0; i < children.length; i++) {
-            if (slots.get(i) instanceof Slot.Stored(Attr<?> attr)) children[i] = child(out, op.get(attr));
+            if (slots.get(i) instanceof Slot.Stored(Attr<?> attr) && !isLeftOut(slots.get(i), operator)) {
+                children[i] = child(out, op.get(attr));
+            }
         }
         out.startTable(slots.size());
         for (int i = 0; i < children.length; i++) {
             if (children[i] != 0) out.addOffset(children[i]);
-            else if (slots.get(i) == Slot.UNUSED) continue;
+            else if (isLeftOut(slots.get(i), operator)) continue;
             else addScalar(out, valueOf(slots.get(i), operator));
-            // Every value is stored, because a slot does not know the schema's default.
             out.slot(i);
         }
         return out.endTable();
     }
 
+    private static boolean isLeftOut(Slot slot, Subgraph.Operator operator) {
+        if (!(slot instanceof Slot.Stored(Attr<?> attr))) return slot == Slot.UNUSED;
+        return !operator.op().attributes().has(attr) && operator.def().defaultsToFallback(attr);
+    }
+
     private static Object valueOf(Slot slot, Subgraph.Operator operator) {
         Operation op = operator.op();
         if (slot instanceof Slot.Stored(Attr<?> attr)) return op.get(attr);
+        if (slot instanceof Slot.WideEnum wide) return (int) schemaValue(op.get(wide.attr()));
         if (slot instanceof Slot.OperandType(int operand))
             return op.operand(operand).element();
         if (slot instanceof Slot.ResultType(int result))

@@ -121,6 +121,7 @@ final class Clamps {
     }
 
     static Value apply(Match m, Value x, Activation activation) {
+        m.require(activation.isClamp(), "the activation is not a clamp");
         for (Relu relu : RELUS) if (relu.fused == activation) return m.call(relu.def, x);
         return x;
     }

@@ -2,16 +2,19 @@ package dev.tenon.lite.ops;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Tensor;
 import java.util.List;
 
-/** A clamp that a kernel applies to its result. In the order of the schema's {@code ActivationFunctionType}. */
+/** What a kernel applies to its result. In the order of the schema's {@code ActivationFunctionType}. */
 public enum Activation {
     NONE(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY),
     RELU(0, Double.POSITIVE_INFINITY),
     RELU_N1_TO_1(-1, 1),
-    RELU6(0, 6);
+    RELU6(0, 6),
+    TANH(Double.NaN, Double.NaN),
+    SIGN_BIT(Double.NaN, Double.NaN);
 
     public static final Attr<Activation> ACTIVATION =
             Attr.enumeration("fused_activation_function", Activation.class).orElse(NONE);
@@ -24,11 +27,22 @@ public enum Activation {
         this.high = high;
     }
 
+    /** Whether this only limits a range. Only recurrent kernels apply the others. */
+    public boolean isClamp() {
+        return low < high;
+    }
+
+    private void requireClamp() {
+        if (!isClamp()) throw new InvalidOpException("the activation " + this + " is not a clamp");
+    }
+
     public double low() {
+        requireClamp();
         return low;
     }
 
     public double high() {
+        requireClamp();
         return high;
     }
 
@@ -57,7 +71,7 @@ public enum Activation {
 
         @Override
         public boolean canEvaluate(Inference op) {
-            return plain.canEvaluate(op);
+            return op.get(ACTIVATION).isClamp() && plain.canEvaluate(op);
         }
 
         @Override

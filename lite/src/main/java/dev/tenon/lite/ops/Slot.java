@@ -4,7 +4,7 @@ import dev.tenon.ir.Attr;
 
 /** One field of an operator's options table, and where in the op its value is. */
 public sealed interface Slot {
-    /** A field that is deprecated, or always has its default. */
+    /** A field that is deprecated. */
     Slot UNUSED = Derived.UNUSED;
 
     static Slot of(Attr<?> attr) {
@@ -13,6 +13,9 @@ public sealed interface Slot {
 
     /** An attribute. An enum's constants are declared in the order of the schema's, and stored in one byte. */
     record Stored(Attr<?> attr) implements Slot {}
+
+    /** An enum attribute that is stored in four bytes. */
+    record WideEnum(Attr<? extends Enum<?>> attr) implements Slot {}
 
     /** The {@code TensorType} code of an operand's elements. */
     record OperandType(int operand) implements Slot {}

@@ -54,6 +54,9 @@ public final class Tfl {
         TflArray.declare();
         TflNn.declare();
         TflControl.declare();
+        TflQuantization.declare();
+        TflEmbedding.declare();
+        TflWindow.declare();
     }
 
     private Tfl() {}

@@ -22,6 +22,7 @@ import static dev.tenon.lite.ops.Slot.Derived.OPERAND_COUNT;
 import static dev.tenon.lite.ops.Slot.Derived.RESULT_COUNT;
 import static dev.tenon.lite.ops.TflOps.pure;
 
+import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Semantics;
@@ -52,7 +53,18 @@ public final class TflArray {
     public static final TflOp RANK =
             pure("rank", 110, "The number of axes.", Measure.RANK).runtimes("1.14.0");
 
+    /** The shape, in old files whose reshape has no second operand. */
+    public static final Attr<List<Integer>> NEW_SHAPE =
+            Attr.i32("new_shape").list().orElse(List.of());
+
+    /** Whether a strided slice's end counts from its begin. */
+    public static final Attr<Boolean> OFFSET = Attr.bool("offset").orElse(false);
+
+    public static final Attr<Boolean> VALIDATE_INDICES =
+            Attr.bool("validate_indices").orElse(false);
+
     public static final TflOp RESHAPE = pure("reshape", 22, "The same elements under another shape.", Reshaping.RESHAPE)
+            .options(17, NEW_SHAPE)
             .operand(1, "shape", I32)
             .runtimes("1.5.0");
     public static final TflOp SQUEEZE = pure("squeeze", 43, "Removes axes of size 1.", Reshaping.SQUEEZE)
@@ -133,7 +145,8 @@ public final class TflArray {
             .needsVersion(op -> aboveRank(op, 4, 5))
             .runtimes("1.14.0", "1.14.0", "1.14.0", "2.4.0", "2.5.0", "2.14.0");
     public static final TflOp STRIDED_SLICE = pure("strided_slice", 45, "Python's subscripts.", Slicing.STRIDED_SLICE)
-            .options(32, BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK)
+            .options(32, BEGIN_MASK, END_MASK, ELLIPSIS_MASK, NEW_AXIS_MASK, SHRINK_AXIS_MASK, OFFSET)
+            .limit(op -> op.get(OFFSET) ? "whose end cannot yet count from its begin" : null)
             .since(1, F32, I16, I32, I64, U8)
             .since(2, I8)
             .since(3, BOOL)
@@ -233,7 +246,7 @@ public final class TflArray {
                     68,
                     "Values at some coordinates, and a default elsewhere.",
                     Addressing.SPARSE_TO_DENSE)
-            .options(50, List.of(Slot.UNUSED))
+            .options(50, VALIDATE_INDICES)
             .typedBy(2)
             .since(1, F32, I32)
             .since(2, I64)

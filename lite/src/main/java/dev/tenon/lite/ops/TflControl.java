@@ -27,6 +27,7 @@ import java.util.List;
 /** Branches, loops, variables and random numbers. */
 public final class TflControl {
     public static final Attr<Integer> INIT_SUBGRAPH = Attr.i32("init_subgraph_index");
+    public static final Attr<Integer> SUBGRAPH = Attr.i32("subgraph").orElse(0);
     public static final Attr<String> CONTAINER = Attr.string("container").orElse("");
     public static final Attr<String> SHARED_NAME = Attr.string("shared_name");
     public static final Attr<Long> SEED = Attr.i64("seed").orElse(0L);
@@ -47,6 +48,16 @@ public final class TflControl {
                     "call_once", 129, "Runs a subgraph on the first call only.", Semantics.UNKNOWN)
             .options(103, INIT_SUBGRAPH)
             .runtimes("2.5.0");
+
+    public static final TflOp CALL = op("call", 31, "Runs a subgraph.", Semantics.UNKNOWN)
+            .options(16, SUBGRAPH)
+            .withoutKernel();
+    public static final TflOp DELEGATE = op(
+                    "delegate",
+                    51,
+                    "Stands, within an interpreter, for the ops that a delegate took over.",
+                    Semantics.UNKNOWN)
+            .withoutKernel();
 
     public static final TflOp DYNAMIC_UPDATE_SLICE = pure(
                     "dynamic_update_slice", 151, "Overwrites a block of a tensor.", SliceUpdate.DYNAMIC)

@@ -43,14 +43,16 @@ public final class TflMath {
     public static final Attr<Integer> NUM_BITS = Attr.i32(FakeQuant.NUM_BITS.name());
 
     public static final TflOp ADD = pure("add", 0, "Sum.", Activation.after(Binary.ADD), COMMUTATIVE)
-            .options(11, ACTIVATION)
+            .options(11, ACTIVATION, TflQuantization.POT_SCALE_INT16)
+            .nonZeroDefaults(TflQuantization.POT_SCALE_INT16)
             .since(1, F32, I32)
             .since(4, I64)
             .since(5, I16)
             .limit(new BroadcastLimit(6))
             .runtimes("1.5.0", "1.14.0", "2.4.0", "2.6.0", "2.13.0");
     public static final TflOp SUB = pure("sub", 41, "Difference.", Activation.after(Binary.SUB))
-            .options(28, ACTIVATION)
+            .options(28, ACTIVATION, TflQuantization.POT_SCALE_INT16)
+            .nonZeroDefaults(TflQuantization.POT_SCALE_INT16)
             .since(1, F32, I32)
             .since(4, I64)
             .limit(new BroadcastLimit(6))
@@ -165,6 +167,7 @@ public final class TflMath {
             .since(1, F32, I32, I64)
             .runtimes("1.12.0");
     public static final TflOp CAST = pure("cast", 53, "Converts to another element type.", Cast.VALUES)
+            .options(37, List.of(new Slot.OperandType(0), new Slot.ResultType(0)))
             .limit(MathLimit.CAST_TYPES)
             .needsVersion(MathLimit::castVersion)
             .runtimes("1.5.0", "2.7.0", "2.8.0", "2.9.0", "2.12.0", "2.15.0", "2.17.0");

@@ -59,7 +59,8 @@ public final class TflNn {
                     3,
                     "Convolves NHWC images with an OHWI filter, and adds a bias.",
                     Activation.after(Convolution.of(4, Filter.OUT_SPACE_IN, WINDOW_2D)))
-            .options(1, PADDING, STRIDE_W, STRIDE_H, ACTIVATION, DILATION_W, DILATION_H)
+            .options(1, PADDING, STRIDE_W, STRIDE_H, ACTIVATION, DILATION_W, DILATION_H, TflQuantization.BIAS_TYPE)
+            .nonZeroDefaults(DILATION_W, DILATION_H)
             .since(1, F32)
             .needsVersion(op -> isGrouped(op) ? 6 : 1)
             .runtimes("1.5.0", "1.14.0", "1.14.0", "2.3.0", "2.4.0", "2.9.0");
@@ -70,6 +71,7 @@ public final class TflNn {
                     "Convolves each channel alone with a 1HWO filter, and adds a bias.",
                     Activation.after(Convolution.of(4, Filter.ONE_SPACE_OUT, WINDOW_2D)))
             .options(2, PADDING, STRIDE_W, STRIDE_H, DEPTH_MULTIPLIER, ACTIVATION, DILATION_W, DILATION_H)
+            .nonZeroDefaults(DILATION_W, DILATION_H)
             .since(1, F32)
             .needsVersion(op -> op.get(DILATION_H) > 1 || op.get(DILATION_W) > 1 ? 2 : 1)
             .runtimes("1.5.0", "1.12.0");
@@ -79,7 +81,7 @@ public final class TflNn {
                     67,
                     "A transposed convolution of (result shape, OHWI filter, images, optional bias).",
                     Activation.after(Convolution.transposed(4, Filter.IN_SPACE_OUT, WINDOW_2D)))
-            .options(49, PADDING, STRIDE_W, STRIDE_H, ACTIVATION)
+            .options(49, PADDING, STRIDE_W, STRIDE_H, ACTIVATION, TflQuantization.BIAS_TYPE)
             .typedBy(2)
             .since(1, F32)
             .operand(0, "result shape", I32)
@@ -112,7 +114,16 @@ public final class TflNn {
                     9,
                     "Multiplies rows by transposed weights, and adds an optional bias.",
                     Activation.after(new FullyConnected(KEEP_NUM_DIMS)))
-            .options(8, List.of(Slot.of(ACTIVATION), Slot.UNUSED, Slot.of(KEEP_NUM_DIMS)))
+            .options(
+                    8,
+                    ACTIVATION,
+                    TflQuantization.WEIGHTS_FORMAT,
+                    KEEP_NUM_DIMS,
+                    TflQuantization.ASYMMETRIC_INPUTS,
+                    TflQuantization.BIAS_TYPE)
+            .limit(op -> op.get(TflQuantization.WEIGHTS_FORMAT) == TflQuantization.WeightsFormat.DEFAULT
+                    ? null
+                    : "whose float weights cannot be shuffled")
             .since(1, F32)
             .limit(op -> op.operand(1).shape().size() == 0 ? "whose weights cannot be empty" : null)
             .needsVersion(op -> op.operandCount() == 2 ? 6 : op.get(KEEP_NUM_DIMS) ? 5 : 1)
@@ -123,7 +134,7 @@ public final class TflNn {
                     126,
                     "Multiplies batches of matrices, which broadcast.",
                     new MatrixProduct(ADJ_X, ADJ_Y, true))
-            .options(101, ADJ_X, ADJ_Y)
+            .options(101, ADJ_X, ADJ_Y, TflQuantization.ASYMMETRIC_INPUTS)
             .since(1, F32)
             .maxRank(5)
             .limit(op -> op.get(ADJ_X)
@@ -156,7 +167,8 @@ public final class TflNn {
                     11,
                     "Divides each row by its length, or by 1e-6 if that is more.",
                     new Normalization(Normalization.Kind.L2))
-            .options(12)
+            .options(12, ACTIVATION)
+            .limit(op -> op.get(ACTIVATION) == Activation.NONE ? null : "which takes no activation")
             .since(1, F32)
             .maxRank(4)
             .runtimes("1.5.0");
@@ -262,6 +274,7 @@ public final class TflNn {
     private static TflOp volumetric(String name, int code, String summary, Convolution semantics) {
         return pure(name, code, summary, Activation.after(semantics))
                 .options(106, PADDING, STRIDE_D, STRIDE_W, STRIDE_H, ACTIVATION, DILATION_D, DILATION_W, DILATION_H)
+                .nonZeroDefaults(DILATION_D, DILATION_W, DILATION_H)
                 .typedBy(semantics.transposed() ? 2 : 0)
                 .since(1, F32);
     }

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,8 @@ public final class TflOp extends OpDef {
     private int typedOperand;
     private int maxRank = Integer.MAX_VALUE;
     private int optionsId;
+    private boolean inSecondUnion;
+    private List<Attr<?>> nonZeroDefaults = List.of();
     private List<Slot> slots = List.of();
     private List<String> runtimes = List.of();
     private @Nullable ToIntFunction<Operation> featureVersion;
@@ -60,6 +63,23 @@ public final class TflOp extends OpDef {
         optionsId = id;
         slots = List.copyOf(fields);
         return this;
+    }
+
+    /** Like {@link #options}, for a table in the {@code BuiltinOptions2} union. */
+    TflOp options2(int id, List<Slot> fields) {
+        inSecondUnion = true;
+        return options(id, fields);
+    }
+
+    /** The fields whose default in the schema is the attribute's fallback, and not zero as for all others. */
+    TflOp nonZeroDefaults(Attr<?>... fields) {
+        nonZeroDefaults = List.of(fields);
+        return this;
+    }
+
+    /** For a code that the schema has had from the start, but that no interpreter runs. */
+    TflOp withoutKernel() {
+        return limit(_ -> "which the interpreter has no kernel for").runtimes("1.5.0");
     }
 
     /** The kernel takes these element types from this op version on. With no such call, it takes any. */
@@ -111,6 +131,26 @@ public final class TflOp extends OpDef {
     /** The number of the options table in its union; 0 if there is none. */
     public int optionsId() {
         return optionsId;
+    }
+
+    /** Whether {@link #optionsId} counts in {@code BuiltinOptions2}. */
+    public boolean hasOptions2() {
+        return inSecondUnion;
+    }
+
+    /**
+     * Whether a file that leaves this field out means the attribute's fallback. If not, it means zero: a stride, say,
+     * falls back to 1 in the IR, but to 0 in a file.
+     */
+    public boolean defaultsToFallback(Attr<?> field) {
+        Object fallback = field.fallback();
+        if (fallback instanceof Number number && number.doubleValue() == 0) return true;
+        if (fallback instanceof DType type) return type == DType.F32;
+        if (fallback instanceof Enum<?> constant)
+            return constant == constant.getDeclaringClass().getEnumConstants()[0];
+        return nonZeroDefaults.contains(field)
+                || Objects.equals(fallback, false)
+                || List.of().equals(fallback);
     }
 
     public List<Slot> slots() {

@@ -21,6 +21,7 @@ import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lowering.Conversions;
 import dev.tenon.lowering.Conversions.Converted;
 import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
@@ -29,7 +30,6 @@ import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
-import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.RealTensorFlow;
 import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
@@ -82,14 +82,7 @@ class VariableTest {
                 .set(OpDef.VALUE, SAVED)
                 .build();
         Converted converted = convert(module);
-        for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
-            try (LiteRt interpreter = LiteRt.load(converted.file(), kernels)) {
-                for (int i = 0; i < calls.size(); i++) {
-                    Map<String, Tensor> feeds = calls.get(i);
-                    Tensors.assertClose(expected.get(i), interpreter.run(List.of(feeds.get("n"), feeds.get("x"))));
-                }
-            }
-        }
+        Conversions.assertComputes(converted, g, calls, expected);
         return converted;
     }
 

@@ -1,14 +1,10 @@
 package dev.tenon.lowering.nn;
 
-import dev.tenon.ir.Tensor;
 import dev.tenon.lowering.Conversions;
 import dev.tenon.testkit.GraphValue;
-import dev.tenon.testkit.LiteRt;
-import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 
 /** Reads the cells of test tables. */
@@ -32,13 +28,7 @@ final class Specs {
 
     /** For ops that TensorFlow does not run on a CPU: an equivalent graph with one input gives the expected result. */
     static void assertConvertsLike(TestGraph reference, GraphValue expected, TestGraph graph, GraphValue actual) {
-        Map<String, Tensor> feeds = reference.randomFeeds(1);
-        byte[] file = Conversions.convert(graph, actual).file();
-        for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
-            try (LiteRt interpreter = LiteRt.load(file, kernels)) {
-                Tensors.assertClose(reference.run(feeds, expected), interpreter.run(List.copyOf(feeds.values())));
-            }
-        }
+        Conversions.assertComputesLike(Conversions.convert(graph, actual), reference, expected);
     }
 
     /** For windows: unknown sizes are large enough, and take each remainder of a stride of 2 or 3. */

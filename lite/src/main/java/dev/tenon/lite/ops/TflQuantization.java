@@ -1,0 +1,103 @@
+package dev.tenon.lite.ops;
+
+import static dev.tenon.ir.DType.F16;
+import static dev.tenon.ir.DType.F32;
+import static dev.tenon.ir.DType.I16;
+import static dev.tenon.ir.DType.I32;
+import static dev.tenon.ir.DType.I8;
+import static dev.tenon.ir.DType.U8;
+import static dev.tenon.lite.ops.TflOps.pure;
+
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Value;
+import dev.tenon.kernels.LikeFirst;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Ops that change how numbers are stored, and the options that only quantized kernels read. */
+public final class TflQuantization {
+    /** Whether a kernel with integer weights gives its float input a zero point when it quantizes it. */
+    public static final Attr<Boolean> ASYMMETRIC_INPUTS =
+            Attr.bool("asymmetric_quantize_inputs").orElse(false);
+
+    /** Whether the scales of 16-bit operands are powers of two. */
+    public static final Attr<Boolean> POT_SCALE_INT16 =
+            Attr.bool("pot_scale_int16").orElse(true);
+
+    /** The type of the accumulator and the bias; f32 leaves the choice to the kernel. */
+    public static final Attr<DType> BIAS_TYPE =
+            Attr.type("quantized_bias_type", DType.class).orElse(F32);
+
+    /** The schema's {@code FullyConnectedOptionsWeightsFormat}. */
+    public enum WeightsFormat {
+        DEFAULT,
+        SHUFFLED4x16INT8
+    }
+
+    public static final Attr<WeightsFormat> WEIGHTS_FORMAT =
+            Attr.enumeration("weights_format", WeightsFormat.class).orElse(WeightsFormat.DEFAULT);
+
+    public static final TflOp QUANTIZE = pure(
+                    "quantize", 114, "Rounds to the result's quantized type.", Recoding.TO_GIVEN)
+            .options(89)
+            .limit(TflQuantization::quantizeRefusal)
+            .needsVersion(op -> isPerAxis(op.result()) ? 3 : op.result().dtype() == I16 ? 2 : 1)
+            .runtimes("1.14.0", "1.15.0", "2.7.0");
+
+    public static final TflOp DEQUANTIZE = pure(
+                    "dequantize",
+                    6,
+                    "The floats that quantized or half-precision numbers stand for.",
+                    Recoding.TO_FLOAT)
+            .options(38)
+            .limit(op -> op.operand(0).element() == F16 || isQuantized(op.operand(0), U8, I8, I16)
+                    ? null
+                    : "whose input cannot be " + op.operand(0).element())
+            .needsVersion(op -> switch (op.operand(0).dtype()) {
+                case I16, F16 -> 3;
+                case I8 -> isPerAxis(op.operand(0)) ? 5 : 2;
+                default -> 1;
+            })
+            .runtimes("1.13.1", "1.14.0", "1.15.0", "2.2.0", "2.7.0");
+
+    public static final TflOp DENSIFY = pure("densify", 124, "Unpacks a sparse constant.", LikeFirst.INSTANCE)
+            .options(99)
+            .since(1, F32, F16, I8)
+            .limit(_ -> "whose input must be stored sparsely, as no constant is yet")
+            .runtimes("2.2.0");
+
+    private enum Recoding implements Semantics {
+        TO_GIVEN,
+        TO_FLOAT;
+
+        @Override
+        public void infer(Inference op) {
+            op.result(this == TO_FLOAT ? F32 : op.declared(0).element(), op.shape(0));
+        }
+    }
+
+    private TflQuantization() {}
+
+    private static @Nullable String quantizeRefusal(Operation op) {
+        Value x = op.operand(0);
+        if (x.element() != F32 && !isQuantized(x, U8, I8, I16, I32)) return "whose input cannot be " + x.element();
+        boolean fits = isQuantized(op.result(), U8, I8, I16) || (x.dtype() == I16 && isQuantized(op.result(), I32));
+        return fits ? null : "whose result cannot be " + op.result().element();
+    }
+
+    private static boolean isQuantized(Value value, DType... stored) {
+        return value.element() instanceof QuantizedType && List.of(stored).contains(value.dtype());
+    }
+
+    private static boolean isPerAxis(Value value) {
+        return value.element() instanceof QuantizedType type && type.axis() != QuantizedType.PER_TENSOR;
+    }
+
+    /** Loading the class declares its ops. */
+    static void declare() {}
+}
