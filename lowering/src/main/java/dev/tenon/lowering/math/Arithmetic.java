@@ -44,6 +44,7 @@ import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lowering.emit.Row;
 import dev.tenon.tensorflow.ops.TfArray;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Lowers element-wise ops that have no builtin for their element type, or none that computes the same. */
 final class Arithmetic {
@@ -88,13 +89,14 @@ final class Arithmetic {
      * zero. Only a fractional divisor puts round dividends that near a step.
      */
     private static Outcome floorOfQuotient(Match m) {
-        Tensor divisor = m.operand(1).constant();
-        if (divisor == null || divisor.dtype() != DType.F32) return m.decline("");
-        for (float each : divisor.floats()) {
-            if (each == 0 || each != Math.rint(each))
-                return m.replaceWith(m.call(FLOOR, m.call(DIV, m.operand(0), m.operand(1))));
-        }
-        return m.decline("");
+        if (m.result().element() != DType.F32 || isWholeAndNonZero(m.operand(1).constant())) return m.decline("");
+        return m.replaceWith(m.call(FLOOR, m.call(DIV, m.operand(0), m.operand(1))));
+    }
+
+    private static boolean isWholeAndNonZero(@Nullable Tensor divisor) {
+        if (divisor == null) return false;
+        for (float each : divisor.floats()) if (each == 0 || each != Math.rint(each)) return false;
+        return true;
     }
 
     private static Outcome addInTurn(Match m) {

@@ -31,6 +31,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.FakeQuant;
 import dev.tenon.lowering.emit.Row;
 import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfDerived;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -50,6 +51,12 @@ final class Composites {
             formula(SQRT_GRAD, (y, dy) -> dy.times(0.5).over(y)),
             formula(RSQRT_GRAD, (y, dy) -> dy.times(y).times(y.apply(SQUARE)).times(-0.5)),
             formula(RELU_GRAD, (dy, x) -> x.apply(GREATER, 0).select(dy, dy.number(0))),
+            formula(
+                    TfDerived.CROSS,
+                    (a, b) -> a.times(b.pick(1, 2, 0))
+                            .minus(a.pick(1, 2, 0).times(b))
+                            .pick(1, 2, 0)),
+            Row.expand(TfDerived.XLA_SHARDING, m -> m.replaceWith(m.operand(0))),
             Row.expand(
                     APPROXIMATE_EQUAL,
                     m -> m.replaceWith(Term.of(m, 0)

@@ -51,6 +51,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Unary;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lowering.emit.Row;
+import dev.tenon.tensorflow.ops.TfDerived;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
@@ -87,6 +88,8 @@ final class Functions {
             formula(ATANH, x -> log1p(x).minus(log1p(x.apply(NEG))).times(0.5)),
             formula(ERF, Functions::erf),
             formula(ERFC, Functions::erfc),
+            formula(TfDerived.LGAMMA, Gammas::lgamma),
+            formula(TfDerived.DIGAMMA, Gammas::digamma),
             // These compare, since the builtin arithmetic kernels clamp infinities to the largest float.
             formula(IS_NAN, x -> x.apply(NOT_EQUAL, x)),
             formula(IS_INF, x -> x.apply(ABS).apply(EQUAL, Double.POSITIVE_INFINITY)),

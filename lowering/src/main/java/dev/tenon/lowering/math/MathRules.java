@@ -88,6 +88,7 @@ public final class MathRules {
         rules.add(Rule.of("remove-same-type-cast", TfMath.CAST, MathRules::sameTypeCast));
         rules.add(DECIDED_SELECT);
         rules.add(new FuseGelu());
+        rules.addAll(SoftplusIdioms.RULES);
         return List.copyOf(rules);
     }
 
@@ -102,11 +103,14 @@ public final class MathRules {
         widened.removeAll(List.of(TfMath.LEFT_SHIFT, TfMath.RIGHT_SHIFT, TfMath.ZEROS_LIKE));
         rules.add(WiderTypes.forAllOperands(widened));
         rules.add(Broadcasts.rule(rootsOf(List.of(BROADCASTING))));
+        rules.addAll(ComplexNumbers.RULES);
         rules.addAll(Arithmetic.RULES);
         rules.addAll(Composites.RULES); // those that declined before now give their reasons
         rules.addAll(Functions.RULES);
         rules.addAll(Integers.RULES);
         rules.addAll(Reductions.RULES);
+        rules.addAll(Colours.RULES);
+        rules.addAll(Statistics.RULES);
         return List.copyOf(rules);
     }
 

@@ -4,9 +4,11 @@ import dev.tenon.ir.Builder;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
 import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
+import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +87,34 @@ record Term(Builder builder, Value value) {
         return type == dtype()
                 ? this
                 : with(builder.op(TfMath.CAST, value).element(type).value());
+    }
+
+    Term reduce(OpDef reduction, long... axes) {
+        return apply(reduction, with(Tensor.ints(axes)));
+    }
+
+    /** Reduces axes to size 1. */
+    Term reduceKeeping(OpDef reduction, long... axes) {
+        return with(builder.op(reduction, value, Tensor.ints(axes))
+                .set(TfMath.KEEP_DIMS, true)
+                .value());
+    }
+
+    Term reshape(long... dims) {
+        return apply(TfArray.RESHAPE, with(Tensor.ints(dims)));
+    }
+
+    /** These positions of the last axis. */
+    Term pick(long... positions) {
+        return apply(TfArray.GATHER_V2, with(Tensor.ints(positions)), with(Tensor.scalar(DType.I32, -1)));
+    }
+
+    /** The size of an axis, as an i32 scalar. */
+    Term size(int axis) {
+        long known = value.shape().dim(axis);
+        if (known != Shape.UNKNOWN) return with(Tensor.scalar(DType.I32, (double) known));
+        Term index = with(Tensor.scalar(DType.I32, axis));
+        return with(Broadcasts.shapeOf(builder, value)).apply(TfArray.GATHER_V2, index, index.number(0));
     }
 
     /** The polynomial in this value whose coefficients, two or more, start with the constant one. */

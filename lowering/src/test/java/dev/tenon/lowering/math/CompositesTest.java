@@ -1,9 +1,11 @@
 package dev.tenon.lowering.math;
 
 import static dev.tenon.lowering.Conversions.assertConverts;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Tensor;
+import dev.tenon.lowering.Conversions;
 import dev.tenon.testkit.TestGraph;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -18,6 +20,18 @@ class CompositesTest {
     @ValueSource(strings = {"SigmoidGrad", "TanhGrad", "SqrtGrad", "RsqrtGrad", "ReluGrad"})
     void gradient(String op) {
         assertConverts(g, g.op(op, g.input("a", DType.F32, -1, 4), g.input("b", DType.F32, -1, 4)));
+    }
+
+    @Test
+    void crossProduct() {
+        assertConverts(g, g.op("Cross", g.input("a", DType.F32, -1, 2, 3), g.input("b", DType.F32, -1, 2, 3)));
+    }
+
+    @Test
+    void shardingIsDropped() {
+        var x = g.input("x", DType.F32, 3);
+        assertThat(Conversions.convert(g, g.op("Abs", g.op("XlaSharding", x))).ops())
+                .containsExactly("abs");
     }
 
     @Test

@@ -103,6 +103,13 @@ class ElementWiseTest {
     }
 
     @Test
+    void floatDivisorMayBeAnythingAtRunTime() {
+        var quotient = g.op("FloorDiv", g.input("x", DType.F32, 3), g.input("y", DType.F32, 3));
+        var feeds = Map.of("x", Cases.vector(DType.F32, 1, 1, -3), "y", Cases.vector(DType.F32, 0.1, 0, 2));
+        assertConverts(g, feeds, g.op("Minimum", quotient, 100f));
+    }
+
+    @Test
     void tiesRoundToEven() {
         var y = g.op("Round", g.input("x", DType.F32, 7));
         assertConverts(g, Map.of("x", Cases.vector(DType.F32, -2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 3.5)), y);

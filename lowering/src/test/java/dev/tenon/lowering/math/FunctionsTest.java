@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Tensor;
+import dev.tenon.lowering.Conversions;
+import dev.tenon.testkit.GraphValue;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,15 +75,40 @@ class FunctionsTest {
         assertConverts(g, Map.of("a", Cases.vector(DType.F32, a, 2, -3), "b", Cases.vector(DType.F32, b, 0.5, 4)), y);
     }
 
-    private void assertAccurate(String op, Tensor x, double error, double smallestScale) {
+    @ParameterizedTest
+    @CsvSource({"Lgamma, 1e-30, 1e30", "Lgamma, -9.9, -1e-3", "Digamma, 1e-30, 1e30", "Digamma, -3.9, -1e-3"})
+    void gammaFunctionsAreAsStated(String op, double low, double high) {
+        double[] points = new double[POINTS];
+        Arrays.setAll(points, i -> low * Math.pow(high / low, (i + 0.5) / POINTS));
+        assertAccurate(op, Cases.vector(DType.F32, points), 3e-6, 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Neg Softplus Neg, 5", "Softplus Tanh, 4", "Softplus Neg, 6"})
+    void softplusIdiomsAreShortAndHoldFarFromZero(String ops, int length) {
+        assertThat(assertAccurate(ops, sweep(-1e30, 1e30), 1e-6, 1).ops()).hasSize(length);
+    }
+
+    @Test
+    void sharedSoftplusIsComputedOnce() {
+        var softplus = g.op("Softplus", g.input("x", DType.F32, 5));
+        assertThat(assertConverts(g, softplus, g.op("Tanh", softplus)).ops()).containsOnlyOnce("exp");
+    }
+
+    private GraphValue inTurn(String ops, GraphValue x) {
+        for (String op : Cases.words(ops)) x = g.op(op, x);
+        return x;
+    }
+
+    private Conversions.Converted assertAccurate(String op, Tensor x, double error, double smallestScale) {
         var input = g.input("x", DType.F32, x.size());
-        var y = g.op(op, input);
+        var y = inTurn(op, input);
         double[] exact = Tensors.values(g.run(
-                        Map.of("x", x), g.op(op, g.op("Cast", input).attr("DstT", DType.F64)))
+                        Map.of("x", x), inTurn(op, g.op("Cast", input).attr("DstT", DType.F64)))
                 .getFirst());
-        byte[] file = assertConverts(g, Map.of("x", x), y).file();
+        var converted = assertConverts(g, Map.of("x", x), y);
         for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
-            try (LiteRt interpreter = LiteRt.load(file, kernels)) {
+            try (LiteRt interpreter = LiteRt.load(converted.file(), kernels)) {
                 double[] actual = Tensors.values(interpreter.run(List.of(x)).getFirst());
                 double[] errors = new double[exact.length];
                 Arrays.setAll(
@@ -94,6 +122,7 @@ class FunctionsTest {
                         .isLessThanOrEqualTo(error);
             }
         }
+        return converted;
     }
 
     /** Points spread evenly, over the magnitudes from 1e-12 up, and closing in on both ends. */

@@ -114,6 +114,7 @@ public final class TfNn {
     static void declare() {
         TfImage.declare();
         TfLinear.declare();
+        TfDerived.declare();
     }
 
     private static void inferBiasAdd(Inference op) {

@@ -1,0 +1,99 @@
+package dev.tenon.tensorflow.ops;
+
+import static dev.tenon.tensorflow.ops.TfOps.pure;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Shape;
+import dev.tenon.kernels.Composite;
+
+/** Ops that have a shape rule and no kernel, because a lowering writes each in terms of others. */
+public final class TfDerived {
+    public static final OpDef CONJ = likeFirst("Conj", "Complex conjugate.");
+    public static final OpDef LGAMMA = likeFirst("Lgamma", "log(abs(gamma(x))).");
+    public static final OpDef DIGAMMA = likeFirst("Digamma", "The derivative of Lgamma.");
+    public static final OpDef CROSS = likeFirst("Cross", "Cross product along the last axis.");
+    public static final OpDef XLA_SHARDING = likeFirst("XlaSharding", "Its operand, marked with a partitioning.");
+
+    public static final OpDef RGB_TO_HSV = likeFirst("RGBToHSV", "Hue, saturation and value of each colour.");
+    public static final OpDef HSV_TO_RGB = likeFirst("HSVToRGB", "The inverse of RGBToHSV.");
+    public static final OpDef ADJUST_HUE = likeFirst("AdjustHue", "Turns the hue of each colour.");
+    public static final OpDef ADJUST_SATURATION =
+            likeFirst("AdjustSaturation", "Scales the saturation of each colour.");
+    public static final OpDef ADJUST_CONTRAST_V2 = likeFirst("AdjustContrastv2", "Scales each channel about its mean.");
+
+    public static final OpDef IN_TOP_K =
+            pure("InTopK", "Whether each target is among the best k.", TfDerived::inferInTopK);
+    public static final OpDef IN_TOP_K_V2 = pure("InTopKV2", "InTopK, with k as an operand.", TfDerived::inferInTopK);
+    public static final OpDef SOFTMAX_CROSS_ENTROPY_WITH_LOGITS = pure(
+            "SoftmaxCrossEntropyWithLogits",
+            "The loss of each row, and its gradient.",
+            op -> inferLoss(op, op.shape(0).broadcast(op.shape(1))));
+    public static final OpDef SPARSE_SOFTMAX_CROSS_ENTROPY_WITH_LOGITS = pure(
+            "SparseSoftmaxCrossEntropyWithLogits",
+            "The loss of each row against one class, and its gradient.",
+            op -> inferLoss(op, op.shape(0, 2)));
+
+    public static final OpDef BINCOUNT = pure("Bincount", "The count or weight of each number.", TfDerived::inferBins);
+    public static final OpDef DENSE_BINCOUNT = pure("DenseBincount", "Bincount of each row.", TfDerived::inferRowBins);
+    public static final OpDef UNIQUE_WITH_COUNTS =
+            pure("UniqueWithCounts", "Unique, and how often each occurs.", TfDerived::inferCounts);
+    public static final OpDef SPARSE_SEGMENT_SUM =
+            pure("SparseSegmentSum", "SegmentSum of chosen rows.", TfDerived::inferSegments);
+    public static final OpDef SPARSE_SEGMENT_MEAN =
+            pure("SparseSegmentMean", "SegmentMean of chosen rows.", TfDerived::inferSegments);
+    public static final OpDef SPARSE_SEGMENT_SQRT_N =
+            pure("SparseSegmentSqrtN", "SparseSegmentSum over the root of the count.", TfDerived::inferSegments);
+
+    private TfDerived() {}
+
+    /** Loading the class declares its ops. */
+    static void declare() {}
+
+    private static OpDef likeFirst(String name, String summary) {
+        return pure(name, summary, Composite.LIKE_FIRST);
+    }
+
+    private static void inferInTopK(Inference op) {
+        long rows = op.requireSame(
+                "the number of rows",
+                op.shape(0, 2).dim(0),
+                "that of targets",
+                op.shape(1, 1).dim(0));
+        op.result(DType.BOOL, Shape.of(rows));
+    }
+
+    private static void inferLoss(Inference op, Shape logits) {
+        op.result(op.element(0), Shape.of(logits.dim(0)));
+        op.result(op.element(0), logits);
+    }
+
+    private static void inferBins(Inference op) {
+        op.result(op.element(2), Shape.of(bins(op)));
+    }
+
+    private static void inferRowBins(Inference op) {
+        Shape numbers = op.shape(0);
+        if (!numbers.isRanked()) op.result(op.element(2), Shape.UNRANKED);
+        else if (numbers.rank() == 2) op.result(op.element(2), Shape.of(numbers.dim(0), bins(op)));
+        else inferBins(op);
+    }
+
+    private static long bins(Inference op) {
+        long[] size = op.ints(1);
+        if (size == null) return Shape.UNKNOWN;
+        op.require(size.length == 1 && size[0] >= 0, "the size must be one number, and not negative");
+        return size[0];
+    }
+
+    private static void inferCounts(Inference op) {
+        op.result(op.element(0), Shape.ofRank(1));
+        op.result(op.declared(1).element(), op.shape(0, 1));
+        op.result(op.declared(1).element(), Shape.ofRank(1));
+    }
+
+    private static void inferSegments(Inference op) {
+        op.result(op.element(0), op.shape(0).withDim(0, Shape.UNKNOWN));
+    }
+}
