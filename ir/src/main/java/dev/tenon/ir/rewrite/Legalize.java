@@ -60,6 +60,7 @@ public final class Legalize implements Pass {
         Set<String> signatures = new LinkedHashSet<>();
         int total = 0;
         int count = 0;
+        boolean inInitializer = false;
         for (Func function : module.functions()) {
             for (Operation op : function.op().walk()) {
                 if (!op.has(Trait.CONSTANT) && !op.has(Trait.TERMINATOR)) total++;
@@ -69,12 +70,18 @@ public final class Legalize implements Pass {
                 String why = reasons.isEmpty() ? refusal : String.join("; ", new LinkedHashSet<>(reasons));
                 refused.computeIfAbsent(List.of(op.name(), why), _ -> new ArrayList<>())
                         .add(op);
-                signatures.add(Signature.of(function).key());
+                if (Signature.isOn(function) || !function.results().isEmpty())
+                    signatures.add(Signature.of(function).key());
+                else inInitializer = true;
                 count++;
             }
         }
         if (refused.isEmpty()) return;
-        String where = " in signature" + (signatures.size() > 1 ? "s " : " ") + Texts.quoteSome(signatures) + " ";
+        List<String> places = new ArrayList<>();
+        if (!signatures.isEmpty())
+            places.add("signature" + (signatures.size() > 1 ? "s " : " ") + Texts.quoteSome(signatures));
+        if (inInitializer) places.add("the model's initializer");
+        String where = " in " + String.join(" and ", places) + " ";
         throw new Diagnostic(
                 "unsupported-op",
                 count + " of " + Texts.count(total, "op") + where + target.complaint(),

@@ -15,6 +15,7 @@ import static dev.tenon.lite.ops.TflOps.pure;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Trait;
 import dev.tenon.kernels.Branch;
@@ -24,7 +25,7 @@ import dev.tenon.kernels.SliceUpdate;
 import dev.tenon.kernels.VariableRead;
 import java.util.List;
 
-/** Branches, loops, variables and random numbers. */
+/** Branches, loops, variables, tables and random numbers. */
 public final class TflControl {
     public static final Attr<Integer> INIT_SUBGRAPH = Attr.i32("init_subgraph_index");
     public static final Attr<Integer> SUBGRAPH = Attr.i32("subgraph").orElse(0);
@@ -32,6 +33,10 @@ public final class TflControl {
     public static final Attr<String> SHARED_NAME = Attr.string("shared_name");
     public static final Attr<Long> SEED = Attr.i64("seed").orElse(0L);
     public static final Attr<Long> SEED2 = Attr.i64("seed2").orElse(0L);
+
+    public static final Attr<Integer> TABLE_ID = Attr.i32("table_id").orElse(0);
+    public static final Attr<DType> KEY_DTYPE = Attr.type("key_dtype", DType.class);
+    public static final Attr<DType> VALUE_DTYPE = Attr.type("value_dtype", DType.class);
 
     private static final int RANDOM_OPTIONS = 114;
     private static final List<Slot> TWO_SUBGRAPHS = List.of(new Slot.Subgraph(0), new Slot.Subgraph(1));
@@ -78,6 +83,44 @@ public final class TflControl {
             .typedBy(1)
             .since(1, STORABLE)
             .runtimes("2.6.0");
+
+    public static final TflOp HASHTABLE = op(
+                    "hashtable",
+                    136,
+                    "A handle to a table from strings to i64, or the reverse.",
+                    Semantics.UNKNOWN,
+                    Trait.READS_STATE)
+            .options(107, TABLE_ID, KEY_DTYPE, VALUE_DTYPE)
+            .runtimes("2.5.0");
+    public static final TflOp HASHTABLE_FIND = op(
+                    "hashtable_find",
+                    137,
+                    "The value of each key, or a default.",
+                    new Semantics() {
+                        @Override
+                        public void infer(Inference op) {
+                            op.result(op.element(2), op.shape(1));
+                        }
+                    },
+                    Trait.READS_STATE)
+            .options(108)
+            .typedBy(1)
+            .since(1, I64, DType.STRING)
+            .runtimes("2.5.0");
+    public static final TflOp HASHTABLE_IMPORT = op(
+                    "hashtable_import", 138, "Fills a table, unless it was filled before.", Semantics.UNKNOWN)
+            .options(109)
+            .typedBy(1)
+            .since(1, I64, DType.STRING)
+            .runtimes("2.5.0");
+    public static final TflOp HASHTABLE_SIZE = op(
+                    "hashtable_size",
+                    139,
+                    "The number of keys, as a vector of one.",
+                    Semantics.UNKNOWN,
+                    Trait.READS_STATE)
+            .options(110)
+            .runtimes("2.5.0");
 
     public static final TflOp RANDOM_STANDARD_NORMAL =
             floats("random_standard_normal", 146, "Floats of mean 0 and variance 1.");

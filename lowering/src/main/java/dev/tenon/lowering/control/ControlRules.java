@@ -22,36 +22,34 @@ import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.pass.BranchRules;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** The rules for branches, loops, variables and random numbers. */
+/** The rules for branches, loops, variables, tables and random numbers. */
 public final class ControlRules {
     /** Rewrites within tf that run before any lowering. */
     public static final List<Rule> PREPARE = BranchRules.RULES;
 
     /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
-    public static final List<Rule> LOWER = Stream.concat(
-                    BranchRules.RULES.stream(),
-                    Stream.of(
-                            expand(TfControl.IF_REGION, m -> withRegions(m, TflControl.IF)),
-                            expand(TfControl.WHILE_REGION, m -> withRegions(m, TflControl.WHILE)),
-                            lower(TfState.VAR_HANDLE_OP, TflControl.VAR_HANDLE)
-                                    .rename(TfState.SHARED_NAME, TflControl.SHARED_NAME),
-                            lower(TfControl.DYNAMIC_UPDATE_SLICE, TflControl.DYNAMIC_UPDATE_SLICE)
-                                    .int32(2),
-                            Rule.of(
-                                    "explain-list",
-                                    ListOp.ALL,
-                                    m -> m.decline(
-                                            "a list must keep its length, stay inside the model, and hold elements of one shape")),
-                            lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
-                            lower(TfState.ASSIGN_VARIABLE_OP, TflControl.ASSIGN_VARIABLE),
-                            seeded(TfState.RANDOM_UNIFORM, TflControl.RANDOM_UNIFORM)
-                                    .int32(0),
-                            seeded(TfState.RANDOM_STANDARD_NORMAL, TflControl.RANDOM_STANDARD_NORMAL)
-                                    .int32(0),
-                            seeded(TfState.MULTINOMIAL, TflControl.MULTINOMIAL)))
-            .toList();
+    public static final List<Rule> LOWER = Rule.all(
+            BranchRules.RULES,
+            Tables.RULES,
+            Draws.RULES,
+            List.of(
+                    expand(TfControl.IF_REGION, m -> withRegions(m, TflControl.IF)),
+                    expand(TfControl.WHILE_REGION, m -> withRegions(m, TflControl.WHILE)),
+                    lower(TfState.VAR_HANDLE_OP, TflControl.VAR_HANDLE)
+                            .rename(TfState.SHARED_NAME, TflControl.SHARED_NAME),
+                    lower(TfControl.DYNAMIC_UPDATE_SLICE, TflControl.DYNAMIC_UPDATE_SLICE)
+                            .int32(2),
+                    Rule.of(
+                            "explain-list",
+                            ListOp.ALL,
+                            m -> m.decline("a list must stay inside the model and hold elements of one shape")),
+                    lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
+                    lower(TfState.ASSIGN_VARIABLE_OP, TflControl.ASSIGN_VARIABLE),
+                    seeded(TfState.RANDOM_UNIFORM, TflControl.RANDOM_UNIFORM).int32(0),
+                    seeded(TfState.RANDOM_STANDARD_NORMAL, TflControl.RANDOM_STANDARD_NORMAL)
+                            .int32(0),
+                    seeded(TfState.MULTINOMIAL, TflControl.MULTINOMIAL)));
 
     /** The last step before the writer: any later rewrite would simplify away what it adds. */
     public static final Pass FINISH = new FitToRuntime();

@@ -37,7 +37,9 @@ final class FitToRuntime implements Pass {
         for (Func function : module.entryPoints()) {
             if (TfPasses.isInitializer(function)) function.op().set(Tfl.INITIALIZER, true);
         }
-        for (Operation op : module.walk()) {
+        List<Operation> ops = module.walk();
+        Tables.number(ops);
+        for (Operation op : ops) {
             if (op.is(TflControl.WHILE)) fitLoop(op);
             else if (op.is(TflControl.IF)) for (Region region : op.regions()) fitBranch(region.entry());
             else if (op.is(TflControl.READ_VARIABLE)) fitRead(op);

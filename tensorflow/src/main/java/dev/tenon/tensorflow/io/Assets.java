@@ -1,11 +1,17 @@
 package dev.tenon.tensorflow.io;
 
+import dev.tenon.ir.Attributes;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Location;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
+import dev.tenon.tensorflow.ops.TfTables;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -15,15 +21,27 @@ import java.util.List;
 final class Assets {
     private Assets() {}
 
-    /** The absolute path of an asset as a string tensor. Neither its name nor a link may lead out of the model's folder. */
-    static Tensor path(Path folder, String name) {
+    /** The file's path as the model's ops get it. */
+    static Tensor name(Path file) {
+        return Tensor.ofStrings(
+                TensorType.of(DType.STRING), List.of(file.toString().getBytes(StandardCharsets.UTF_8)));
+    }
+
+    /** An op that holds the file's bytes, so that no pass needs to open anything. */
+    static Operation contents(Path file, Location location) {
+        MemorySegment data = MappedFiles.map(file);
+        Attributes attributes = Attributes.EMPTY
+                .with(TfTables.FILENAME, file.toString())
+                .with(OpDef.VALUE, Tensor.of(TensorType.of(DType.U8, data.byteSize()), data));
+        return new Operation(TfTables.ASSET, location, List.of(), List.of(), attributes);
+    }
+
+    /** The absolute path of an asset. Neither its name nor a link may lead out of the model's folder. */
+    static Path find(Path folder, String name) {
         try {
             Path root = folder.toRealPath();
             Path file = root.resolve("assets").resolve(name).normalize();
-            if (file.startsWith(root) && file.toRealPath().startsWith(root)) {
-                return Tensor.ofStrings(
-                        TensorType.of(DType.STRING), List.of(file.toString().getBytes(StandardCharsets.UTF_8)));
-            }
+            if (file.startsWith(root) && file.toRealPath().startsWith(root)) return file;
         } catch (IOException e) {
             throw MappedFiles.unreadable(folder.resolve("assets").resolve(name), e);
         } catch (InvalidPathException e) {

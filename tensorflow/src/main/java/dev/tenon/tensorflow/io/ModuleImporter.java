@@ -15,6 +15,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.tensorflow.io.Entry.Port;
 import dev.tenon.tensorflow.ops.TfState;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,6 +42,7 @@ final class ModuleImporter {
     private final Deque<Library.Definition> pending = new ArrayDeque<>();
     private final Map<List<String>, String> resources = new HashMap<>();
     private final List<Node> variables = new ArrayList<>();
+    private final Set<Path> assetFiles = new HashSet<>();
 
     private ModuleImporter(MetaGraph model, @Nullable Path folder) {
         this.model = model;
@@ -85,10 +87,16 @@ final class ModuleImporter {
             Edge edge = Edge.parse(node.name());
             String asset = assets.get(edge);
             if (asset == null) continue;
+            Path file = Assets.find(folder, asset);
+            if (Files.isRegularFile(file) && assetFiles.add(file))
+                module.body()
+                        .insert(
+                                Assets.contents(file, node.location()),
+                                module.body().first());
             fed.put(
                     edge,
                     function.body()
-                            .append(GraphImporter.constant(Assets.path(folder, asset), node.location()))
+                            .append(GraphImporter.constant(Assets.name(file), node.location()))
                             .result());
         }
     }

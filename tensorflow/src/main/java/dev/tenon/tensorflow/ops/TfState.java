@@ -63,5 +63,6 @@ public final class TfState {
     /** Loading the class declares its ops. */
     static void declare() {
         VariableUpdate.declare();
+        TfTables.declare();
     }
 }

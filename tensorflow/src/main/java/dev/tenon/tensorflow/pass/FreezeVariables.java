@@ -17,9 +17,11 @@ import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.pass.Variables.Variable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces each variable that keeps its first value by a constant, and gives the others' handles their types. */
@@ -60,8 +62,11 @@ final class FreezeVariables {
         if (variable.writes.size() > 1 || !Variables.runsAtLoad(write)) return null;
         Operation initializer = Objects.requireNonNull(write.parent());
         // The initializer itself could see the value from before the write.
-        for (Operation handle : variable.handles) {
-            if (initializer.contains(handle) && handle.result().onlyUser() != write) return null;
+        Set<Operation> readers = new HashSet<>(variable.reads);
+        readers.addAll(variable.probes);
+        for (Operation op : initializer.walk()) {
+            if (op == write) break;
+            if (readers.contains(op)) return null;
         }
         return write.operand(1).constant();
     }

@@ -39,6 +39,7 @@ public final class TfPasses {
                 new DropNoOps(),
                 new ExpandVariableOps(),
                 new SettleControlFlow(),
+                new FreezeTables(),
                 new ListsToTensors(),
                 new HoistInvariants(),
                 new InitializeVariables());
