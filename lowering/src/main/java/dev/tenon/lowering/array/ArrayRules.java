@@ -19,8 +19,14 @@ public final class ArrayRules {
      * From tf to tfl, or to simpler tf. For each op, the best lowering comes first. The preparing rules run again, on
      * the ops that lowerings emit.
      */
-    public static final List<Rule> LOWER =
-            join(List.of(PREPARE, Reshapes.RULES, HighRanks.RULES, Moves.RULES, BlockRules.LOWER, Widening.RULES));
+    public static final List<Rule> LOWER = join(List.of(
+            PREPARE,
+            Reshapes.RULES,
+            HighRanks.RULES,
+            Moves.RULES,
+            BlockRules.LOWER,
+            Widening.RULES,
+            List.of(Strings.RULE)));
 
     private ArrayRules() {}
 

@@ -1,5 +1,6 @@
 package dev.tenon.lowering.math;
 
+import static dev.tenon.tensorflow.ops.TfMath.ABS;
 import static dev.tenon.tensorflow.ops.TfMath.ALL;
 import static dev.tenon.tensorflow.ops.TfMath.ANY;
 import static dev.tenon.tensorflow.ops.TfMath.ARG_MAX;
@@ -8,7 +9,12 @@ import static dev.tenon.tensorflow.ops.TfMath.CUMPROD;
 import static dev.tenon.tensorflow.ops.TfMath.CUMSUM;
 import static dev.tenon.tensorflow.ops.TfMath.EQUAL;
 import static dev.tenon.tensorflow.ops.TfMath.EUCLIDEAN_NORM;
+import static dev.tenon.tensorflow.ops.TfMath.EXP;
+import static dev.tenon.tensorflow.ops.TfMath.FLOOR_MOD;
+import static dev.tenon.tensorflow.ops.TfMath.GREATER;
 import static dev.tenon.tensorflow.ops.TfMath.KEEP_DIMS;
+import static dev.tenon.tensorflow.ops.TfMath.LESS;
+import static dev.tenon.tensorflow.ops.TfMath.LOG;
 import static dev.tenon.tensorflow.ops.TfMath.MAX;
 import static dev.tenon.tensorflow.ops.TfMath.MEAN;
 import static dev.tenon.tensorflow.ops.TfMath.MIN;
@@ -147,18 +153,38 @@ final class Reductions {
         return m.replaceWith(m.call(SQRT, sum.value()));
     }
 
-    /** Each step doubles the window that is multiplied. Unlike exp(cumsum(log)), this takes zeros and negatives. */
+    /** Each step doubles the window that is multiplied. It rounds less than logarithms do. */
     private static Outcome cumprod(Match m) {
         Value product = m.operand(0);
         m.require(product.shape().isRanked(), "the input's rank must be known");
         int axis =
                 product.shape().axis(m.requireConstant(m.operand(1), "the axis").asLong());
         long length = product.shape().dim(axis);
+        if (length == Shape.UNKNOWN && product.dtype() == DType.F32) return cumprodByLogarithms(m);
         m.require(length != Shape.UNKNOWN, "the size of its axis must be known");
         if (m.get(Scan.EXCLUSIVE) && length > 0) product = delayed(m, product, axis, 1);
         for (long window = 1; window < length; window *= 2)
             product = m.call(MUL, product, delayed(m, product, axis, window));
         return m.replaceWith(product);
+    }
+
+    /** Zeros and signs are counted apart from the logarithms of the sizes. */
+    private static Outcome cumprodByLogarithms(Match m) {
+        Term x = Term.of(m, 0), isZero = x.apply(EQUAL, 0);
+        Term size = runningSum(m, isZero.select(x.number(1), x.apply(ABS)).apply(LOG))
+                .apply(EXP);
+        Term sign = runningSum(m, x.apply(LESS, 0).as(DType.F32))
+                .apply(FLOOR_MOD, 2)
+                .times(-2)
+                .plus(1);
+        Term vanished = runningSum(m, isZero.as(DType.F32)).apply(GREATER, 0);
+        return m.replaceWith(vanished.select(x.number(0), size.times(sign)).value());
+    }
+
+    private static Term runningSum(Match m, Term x) {
+        return x.with(m.op(CUMSUM, x.value(), m.operand(1))
+                .attributes(m.root().attributes())
+                .value());
     }
 
     /** Moves the elements along the direction of the scan, with ones coming in. */

@@ -15,6 +15,7 @@ import dev.tenon.lowering.emit.Indices;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfWindows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +24,20 @@ import java.util.stream.LongStream;
 /** Lowers convolutions and their transposes. */
 final class Convolutions {
     private Convolutions() {}
+
+    /** Conv is Conv2D or Conv3D, with other names for the layouts. */
+    static Outcome byRank(Match m) {
+        int rank = m.operand(1).rank();
+        m.require(
+                (rank == 4 || rank == 5) && m.operand(0).rank() == rank,
+                "it must have one batch axis, and two or three spatial axes");
+        String space = rank == 4 ? "HW" : "DHW";
+        boolean channelsFirst = m.get(TfWindows.DATA_FORMAT).equals("CHANNELS_FIRST");
+        return m.replaceWith(
+                m.op(rank == 4 ? TfNn.CONV_2D : TfNn.CONV_3D, m.root().operands())
+                        .attributes(m.root().attributes())
+                        .set(TfWindows.DATA_FORMAT, channelsFirst ? "NC" + space : "N" + space + "C"));
+    }
 
     static Outcome planar(Match m) {
         Window window = Windows.of(m.root());

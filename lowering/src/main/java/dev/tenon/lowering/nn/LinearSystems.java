@@ -6,6 +6,7 @@ import static dev.tenon.tensorflow.ops.TfMath.SELECT_V2;
 import static dev.tenon.tensorflow.ops.TfMath.SUB;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
@@ -21,6 +22,7 @@ import java.util.stream.LongStream;
 final class LinearSystems {
     private static final int LARGEST_ORDER = 64;
     private static final Tensor ZERO = Tensor.scalar(DType.F32, 0);
+    private static final Tensor ONE = Tensor.scalar(DType.F32, 1);
 
     private LinearSystems() {}
 
@@ -68,22 +70,63 @@ final class LinearSystems {
         int order = order(m);
         Value a = adjointIfAsked(m, matrix);
         Value b = rightSide;
-        Tensor rows = Tensor.ints(LongStream.range(0, order).toArray()).reshape(order, 1);
         Value free = m.constant(mask(order, 1, (_, _) -> true));
         List<Value> pivots = new ArrayList<>();
         for (int k = 0; k < order; k++) {
             Value column = line(m, a, -1, k);
-            Value candidates = m.call(MUL, m.call(TfMath.ABS, column), free);
-            Value best = m.op(TfMath.ARG_MAX, candidates, Tensor.scalar(DType.I32, -2))
-                    .element(DType.I32)
-                    .value();
-            Value isPivot = m.call(TfMath.EQUAL, Moves.expandDims(m, best, -1), rows);
+            Value isPivot = isLargest(m, m.call(MUL, column, free));
             pivots.add(Moves.cast(m, isPivot, DType.F32));
             free = m.call(SUB, free, pivots.getLast());
             a = eliminate(m, a, column, isPivot);
             b = eliminate(m, b, column, isPivot);
         }
         return Products.multiply(m, Moves.concat(m, pivots, -1), true, b, false);
+    }
+
+    static Outcome determinant(Match m) {
+        return m.replaceWith(overLastTwoAxes(m, TfMath.PROD, signedPivots(m)));
+    }
+
+    static Outcome logDeterminant(Match m) {
+        Value pivots = signedPivots(m);
+        return m.replaceWith(
+                overLastTwoAxes(m, TfMath.PROD, m.call(TfMath.SIGN, pivots)),
+                overLastTwoAxes(m, TfMath.SUM, m.call(TfMath.LOG, m.call(TfMath.ABS, pivots))));
+    }
+
+    /** Factors of the determinant. Each row that a pivot passes on the way to its place flips its sign. */
+    private static Value signedPivots(Match m) {
+        int order = order(m);
+        Value a = m.operand(0);
+        // Alternating over the rows that remain, and 0 for those that have been pivots.
+        Value signs = m.call(SUB, mask(order, 1, (row, _) -> row % 2 == 0), mask(order, 1, (row, _) -> row % 2 == 1));
+        List<Value> factors = new ArrayList<>();
+        for (int k = 0; k < order; k++) {
+            Value column = m.call(MUL, line(m, a, -1, k), m.call(TfMath.ABS, signs));
+            Value isPivot = isLargest(m, column);
+            Value pivot = pivotRow(m, column, isPivot);
+            factors.add(m.call(MUL, pivot, pivotRow(m, signs, isPivot)));
+            Value divisor = m.call(SELECT_V2, m.call(TfMath.EQUAL, pivot, ZERO), ONE, pivot);
+            a = m.call(SUB, a, m.call(MUL, m.call(REAL_DIV, column, divisor), pivotRow(m, a, isPivot)));
+            // The rows above the pivot keep their signs, and those below it move up by one.
+            Value chosen = Moves.cast(m, isPivot, DType.F32);
+            Value reached = m.call(TfMath.CUMSUM, chosen, Tensor.scalar(DType.I32, -2));
+            signs = m.call(MUL, signs, m.call(TfMath.ADD_V2, m.call(SUB, m.call(SUB, ONE, reached), reached), chosen));
+        }
+        return Moves.concat(m, factors, -1);
+    }
+
+    private static Value overLastTwoAxes(Match m, OpDef reduction, Value x) {
+        return m.call(reduction, x, Tensor.ints(-2, -1));
+    }
+
+    /** Marks the first entry of the greatest magnitude in a column. */
+    private static Value isLargest(Match m, Value column) {
+        Value best = m.op(TfMath.ARG_MAX, m.call(TfMath.ABS, column), Tensor.scalar(DType.I32, -2))
+                .element(DType.I32)
+                .value();
+        Tensor rows = Tensor.ints(LongStream.range(0, order(m)).toArray()).reshape(order(m), 1);
+        return m.call(TfMath.EQUAL, Moves.expandDims(m, best, -1), rows);
     }
 
     private static Value eliminate(Match m, Value x, Value column, Value isPivot) {
@@ -98,7 +141,10 @@ final class LinearSystems {
     }
 
     private static int order(Match m) {
-        long order = m.result().shape().dim(-2);
+        long order = m.operand(0).shape().dim(-2);
+        if (order == Shape.UNKNOWN) order = m.operand(0).shape().dim(-1);
+        if (order == Shape.UNKNOWN && m.root().operandCount() == 2)
+            order = m.operand(1).shape().dim(-2);
         m.require(m.result().element() == DType.F32, "the matrices must be float32");
         m.require(
                 order > 0 && order <= LARGEST_ORDER, "the matrices must have a known size of at most " + LARGEST_ORDER);

@@ -7,6 +7,7 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Normalization;
 import dev.tenon.lite.ops.TflNn;
+import dev.tenon.tensorflow.ops.TfCompositeArray;
 import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfLinear;
 import dev.tenon.tensorflow.ops.TfMath;
@@ -19,6 +20,7 @@ import java.util.Set;
 /** The rules for convolutions, pooling, matrix products, images and signals. */
 public final class NnRules {
     private static final Rule MAX_POOL_V2 = expand(TfNn.MAX_POOL_V2, Pools::windowAsAttributes);
+    private static final Rule CONV = expand(TfNn.CONV, Convolutions::byRank);
     private static final List<OpDef> CONVOLUTIONS = List.of(TfNn.CONV_2D, TfNn.DEPTHWISE_CONV_2D_NATIVE);
     private static final List<OpDef> TRANSPOSED = List.of(TfNn.CONV_2D_BACKPROP_INPUT, TfNn.CONV_3D_BACKPROP_INPUT_V2);
     private static final List<OpDef> POOLS = List.of(TfNn.MAX_POOL, TfNn.AVG_POOL, TfNn.MAX_POOL_3D, TfNn.AVG_POOL_3D);
@@ -44,7 +46,7 @@ public final class NnRules {
             TfLinear.IFFT_2D);
 
     /** Rewrites within tf that run before any lowering. */
-    public static final List<Rule> PREPARE = List.of(MAX_POOL_V2, new FuseDilatedConv());
+    public static final List<Rule> PREPARE = List.of(MAX_POOL_V2, CONV, new FuseDilatedConv());
 
     /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
     public static final List<Rule> LOWER = widening(
@@ -74,7 +76,10 @@ public final class NnRules {
                     "expand-resize",
                     List.of(TfNn.RESIZE_NEAREST_NEIGHBOR, TfNn.RESIZE_BICUBIC, TfNn.RESIZE_AREA),
                     Resizes::byTaps),
-            Rule.of("expand-dilation", TfImage.DILATION_2D, Morphology::dilate),
+            Rule.of("expand-dilation", TfImage.DILATION_2D, Neighbourhoods::dilate),
+            Rule.of("stack-image-patches", TfCompositeArray.EXTRACT_IMAGE_PATCHES, Neighbourhoods::patches),
+            expand(TfImage.MAX_POOL_WITH_ARGMAX, Neighbourhoods::maxPoolWithArgmax),
+            CONV,
             expand(TfImage.SCALE_AND_TRANSLATE, Resizes::scaleAndTranslate),
             expand(TfImage.CROP_AND_RESIZE, Crops::expand),
             Rule.of("lower-non-max-suppression", SUPPRESSIONS, Suppressions::lower),
@@ -84,6 +89,8 @@ public final class NnRules {
             Rule.of("expand-fourier-transform", TRANSFORMS, Spectra::byMatrices),
             Rule.of("pack-complex", TfMath.COMPLEX, Spectra::complex),
             expand(TfLinear.CHOLESKY, LinearSystems::cholesky),
+            expand(TfLinear.MATRIX_DETERMINANT, LinearSystems::determinant),
+            expand(TfLinear.LOG_MATRIX_DETERMINANT, LinearSystems::logDeterminant),
             expand(TfLinear.MATRIX_INVERSE, LinearSystems::inverse),
             expand(TfLinear.MATRIX_SOLVE, LinearSystems::general),
             expand(TfLinear.MATRIX_TRIANGULAR_SOLVE, LinearSystems::triangular));

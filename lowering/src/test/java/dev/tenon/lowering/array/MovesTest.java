@@ -283,6 +283,9 @@ class MovesTest {
                 lowersTo("strided_slice", "ReverseV2", g -> g.op("ReverseV2", g.x(STRING, 3, 4), ints(1))),
                 lowersTo("fill", "Fill", g -> g.op("Fill", ints(2, 3), g.x(STRING))),
                 converts("GatherV2", g -> g.op("GatherV2", g.x(STRING, -1, 4), g.fed(pairs(3, 0, 1, 1)), 1)),
+                converts("Transpose", g -> g.op("Transpose", g.x(STRING, -1, 4), ints(1, 0))),
+                converts("Split", g -> g.ops(2, "Split", 1, g.x(STRING, 3, 4)).attr("num_split", 2)),
+                converts("BroadcastTo", g -> g.op("BroadcastTo", g.x(STRING, 3, 1), ints(2, 3, 2))),
                 converts("Unpack", g -> g.ops(2, "Unpack", g.x(STRING, 2, 3)).attr("num", 2)));
     }
 

@@ -112,8 +112,18 @@ class ReductionsTest {
     }
 
     @Test
-    void cumprodNeedsAKnownLength() {
-        assertRefuses(g, "the size of its axis must be known", g.op("Cumprod", g.input("x", DType.F32, -1), 0));
+    void floatCumprodOfUnknownLengthTakesZerosAndNegatives() {
+        var x = g.input("x", DType.F32, -1);
+        assertConverts(
+                g,
+                Map.of("x", Cases.vector(DType.F32, 2, -0.5, 3, -1.5, 0, -4, 0.7)),
+                g.op("Cumprod", x, 0),
+                g.op("Cumprod", x, 0).attr("exclusive", true).attr("reverse", true));
+    }
+
+    @Test
+    void integerCumprodNeedsAKnownLength() {
+        assertRefuses(g, "the size of its axis must be known", g.op("Cumprod", g.input("x", DType.I32, -1), 0));
     }
 
     static List<Arguments> sortedSegments() {

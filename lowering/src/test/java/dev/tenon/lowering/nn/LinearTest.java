@@ -11,6 +11,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.TestGraph;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +55,20 @@ class LinearTest {
     @Test
     void refusesALongSignalThatIsNotAPowerOfTwo() {
         assertRefuses(g, "at most 4096", g.op("RFFT", g.input("x", F32, 5000), g.ints(5000)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1 1", "? 2 2", "7 3 3", "2 ? 6 6"})
+    void findsDeterminants(String shape) {
+        GraphNode a = g.input("a", F32, dims(shape));
+        GraphNode logarithm = g.op("LogMatrixDeterminant", a);
+        assertConverts(g, g.op("MatrixDeterminant", a), logarithm, logarithm.output(1));
+    }
+
+    @Test
+    void singularMatrixHasDeterminantZero() {
+        Tensor singular = Tensor.ofFloats(Shape.of(3, 3), 1, 2, 3, 2, 4, 1, 4, 8, 5);
+        assertConverts(g, Map.of("a", singular), g.op("MatrixDeterminant", g.input("a", F32, 3, 3)));
     }
 
     /** Well conditioned, but with its large entries off the diagonal, so that rows must be exchanged. */

@@ -8,6 +8,7 @@ import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import dev.tenon.kernels.Pooling;
 import dev.tenon.kernels.Resize;
 import dev.tenon.kernels.Suppression;
 import dev.tenon.kernels.Window;
@@ -23,6 +24,8 @@ public final class TfImage {
     public static final Attr<Float> EXTRAPOLATION_VALUE =
             Attr.f32("extrapolation_value").orElse(0f);
 
+    public static final Attr<Boolean> INCLUDE_BATCH_IN_INDEX =
+            Attr.bool("include_batch_in_index").orElse(false);
     public static final Attr<String> KERNEL_TYPE = Attr.string("kernel_type").orElse("lanczos3");
     public static final Attr<Boolean> ANTIALIAS = Attr.bool("antialias").orElse(true);
 
@@ -30,6 +33,8 @@ public final class TfImage {
 
     public static final OpDef DILATION_2D =
             pure("Dilation2D", "The maximum of each window plus a filter.", new Dilation());
+    public static final OpDef MAX_POOL_WITH_ARGMAX =
+            pure("MaxPoolWithArgmax", "MaxPool, and where each maximum lies.", new PoolWithPositions());
     public static final OpDef SCALE_AND_TRANSLATE = pure(
             "ScaleAndTranslate",
             "Resamples images with a choice of filters.",
@@ -53,6 +58,19 @@ public final class TfImage {
 
     /** Loading the class declares its ops. */
     static void declare() {}
+
+    private record PoolWithPositions() implements Window.Sliding {
+        @Override
+        public Window.Source window() {
+            return op -> TfWindows.ofPool(op, 4);
+        }
+
+        @Override
+        public void infer(Inference op) {
+            new Pooling(Pooling.Kind.MAX, window()).infer(op);
+            op.result(op.declared(1).element(), op.resultType(0).shape());
+        }
+    }
 
     private record Dilation() implements Window.Sliding {
         @Override

@@ -6,6 +6,7 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
 import dev.tenon.kernels.Fourier;
 import dev.tenon.kernels.Fourier.Kind;
 
@@ -33,6 +34,13 @@ public final class TfLinear {
     public static final OpDef CHOLESKY =
             pure("Cholesky", "The lower triangular root of positive definite matrices.", OF_SQUARE);
     public static final OpDef MATRIX_INVERSE = pure("MatrixInverse", "Inverts matrices.", OF_SQUARE);
+    public static final OpDef MATRIX_DETERMINANT =
+            pure("MatrixDeterminant", "The determinant of each matrix.", op -> op.result(batch(op)));
+    public static final OpDef LOG_MATRIX_DETERMINANT =
+            pure("LogMatrixDeterminant", "The sign of each determinant, and the logarithm of its size.", op -> {
+                op.result(batch(op));
+                op.result(batch(op));
+            });
     public static final OpDef MATRIX_SOLVE = pure("MatrixSolve", "Solves linear systems.", SOLUTION);
     public static final OpDef MATRIX_TRIANGULAR_SOLVE =
             pure("MatrixTriangularSolve", "Solves triangular systems.", SOLUTION);
@@ -48,6 +56,10 @@ public final class TfLinear {
                 op.shape(0).dim(-2),
                 "that of columns",
                 op.shape(0).dim(-1));
+    }
+
+    private static Shape batch(Inference op) {
+        return op.shape(0).withDim(-1, order(op)).remove(-1).remove(-1);
     }
 
     private static void inferSolution(Inference op) {

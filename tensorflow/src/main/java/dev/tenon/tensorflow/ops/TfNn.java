@@ -41,6 +41,8 @@ public final class TfNn {
             pure("Conv2D", "Convolves images with an HWIO filter.", Convolution.of(4, Filter.SPACE_IN_OUT, WINDOW_2D));
     public static final OpDef CONV_3D =
             pure("Conv3D", "Convolves volumes with a DHWIO filter.", Convolution.of(5, Filter.SPACE_IN_OUT, WINDOW_3D));
+    public static final OpDef CONV =
+            pure("Conv", "Conv2D or Conv3D, by the rank of its filter.", op -> op.result(Shape.UNRANKED));
     public static final OpDef DEPTHWISE_CONV_2D_NATIVE = pure(
             "DepthwiseConv2dNative",
             "Convolves each channel alone.",
