@@ -29,5 +29,8 @@ public final class Fusions {
     public static final List<Rule> MOVING =
             Rule.all(IN_PLACE, List.of(SinkLayouts.RESHAPES, SinkLayouts.TRANSPOSES), SinkTransposes.RULES);
 
+    /** For passes that put reshapes round an op, and want no other fusion to undo their work. */
+    public static final Rule MERGE_RESHAPES = Layouts.MERGE_RESHAPES;
+
     private Fusions() {}
 }

@@ -54,6 +54,7 @@ public final class Tfl {
         TflArray.declare();
         TflNn.declare();
         TflControl.declare();
+        TflRecurrent.declare();
         TflQuantization.declare();
         TflEmbedding.declare();
         TflWindow.declare();

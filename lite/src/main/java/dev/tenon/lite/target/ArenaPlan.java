@@ -7,6 +7,7 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.TflRecurrent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -63,7 +64,8 @@ final class ArenaPlan {
         boolean accumulates = op.resultCount() == 1 && op.result().element() instanceof QuantizedType;
         return bytes
                 + switch (op.def().shortName()) {
-                    case "unidirectional_sequence_lstm" -> 4 * sizeOf(op.operand(19)); // one cell state for each gate
+                    case "unidirectional_sequence_lstm" ->
+                        4 * sizeOf(op.operand(TflRecurrent.CELL_STATE)); // one cell state for each gate
                     case "transpose_conv", "mean", "sum" -> accumulates ? Integer.BYTES * sizeOf(op.result()) : 0;
                     default -> 0;
                 };

@@ -37,8 +37,8 @@ public enum Device {
     public Pipeline steer() {
         return switch (this) {
             case CPU -> Pipeline.of();
-            case GPU -> Pipeline.of(new Rewrite("steer-gpu", Tfl.CONST, List.of()), new MergeCommonOps());
-            case MICRO -> Pipeline.of(new Rewrite("steer-micro", Tfl.CONST, List.of()), new MergeCommonOps());
+            case GPU -> Pipeline.of(new Rewrite("steer-gpu", Tfl.CONST, GpuRules.RULES), new MergeCommonOps());
+            case MICRO -> Pipeline.of(new Rewrite("steer-micro", Tfl.CONST, MicroRules.RULES), new MergeCommonOps());
         };
     }
 

@@ -1,0 +1,123 @@
+package dev.tenon.lite.ops;
+
+import static dev.tenon.ir.DType.F32;
+import static dev.tenon.lite.ops.Slot.UNUSED;
+
+import dev.tenon.ir.Attr;
+import dev.tenon.ir.Inference;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
+import java.util.Arrays;
+import java.util.List;
+
+/** The fused recurrent layers. Each updates the {@link Tfl#STATE} tensors among its operands, so none is pure. */
+public final class TflRecurrent {
+    /** The schema's {@code ActivationFunctionType} in full, since these ops take more than a clamp. */
+    public enum Nonlinearity {
+        NONE,
+        RELU,
+        RELU_N1_TO_1,
+        RELU6,
+        TANH,
+        SIGN_BIT
+    }
+
+    public static final Attr<Nonlinearity> NONLINEARITY =
+            Attr.enumeration(Activation.ACTIVATION.name(), Nonlinearity.class);
+    public static final Attr<Float> CELL_CLIP = Attr.f32("cell_clip").orElse(0f);
+    public static final Attr<Float> PROJ_CLIP = Attr.f32("proj_clip").orElse(0f);
+    public static final Attr<Boolean> TIME_MAJOR = Attr.bool("time_major").orElse(false);
+    public static final Attr<Boolean> MERGE_OUTPUTS = Attr.bool("merge_outputs").orElse(false);
+    public static final Attr<Integer> SVDF_RANK = Attr.i32("rank");
+
+    /** Where an LSTM's operands are. Weights and biases come four in a row: input, forget, cell and output gate. */
+    public static final int INPUT_WEIGHTS = 1;
+
+    public static final int RECURRENT_WEIGHTS = 5;
+    public static final int GATE_BIASES = 12;
+    public static final int OUTPUT_STATE = 18;
+    public static final int CELL_STATE = 19;
+    public static final int LSTM_OPERANDS = 24;
+
+    public static final TflOp LSTM = layer(
+                    "lstm", 16, "One step of a long short-term memory.", new Widths(OUTPUT_STATE))
+            .options(14, List.of(Slot.of(NONLINEARITY), Slot.of(CELL_CLIP), Slot.of(PROJ_CLIP), UNUSED))
+            .runtimes("1.7.0", "1.10.0", "1.14.0", "2.3.0");
+    public static final TflOp UNIDIRECTIONAL_SEQUENCE_LSTM = layer(
+                    "unidirectional_sequence_lstm",
+                    44,
+                    "Runs a long short-term memory along a sequence.",
+                    new Widths(OUTPUT_STATE))
+            .options(71, NONLINEARITY, CELL_CLIP, PROJ_CLIP, TIME_MAJOR)
+            .runtimes("1.13.1", "1.14.0", "2.3.0", "2.12.0");
+    public static final TflOp BIDIRECTIONAL_SEQUENCE_LSTM = layer(
+                    "bidirectional_sequence_lstm",
+                    52,
+                    "Runs a long short-term memory each way along a sequence.",
+                    new Widths(35, 37))
+            .options(69, NONLINEARITY, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR)
+            .runtimes("1.14.0", "1.14.0", "1.14.0");
+    public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(4))
+            .options(7, NONLINEARITY)
+            .runtimes("1.5.0", "1.14.0", "2.3.0");
+    public static final TflOp UNIDIRECTIONAL_SEQUENCE_RNN = layer(
+                    "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(4))
+            .options(31, TIME_MAJOR, NONLINEARITY)
+            .runtimes("1.14.0", "1.14.0", "2.3.0");
+    public static final TflOp BIDIRECTIONAL_SEQUENCE_RNN = layer(
+                    "bidirectional_sequence_rnn",
+                    46,
+                    "Runs a plain recurrent layer each way along a sequence.",
+                    new Widths(4, 8))
+            .options(70, TIME_MAJOR, NONLINEARITY, MERGE_OUTPUTS)
+            .runtimes("1.14.0", "1.14.0", "2.3.0");
+    public static final TflOp SVDF = layer("svdf", 27, "A low-rank filter over the last few inputs.", new Filters())
+            .options(6, SVDF_RANK, NONLINEARITY)
+            .runtimes("1.5.0", "1.14.0", "2.2.0", "2.3.0");
+
+    private TflRecurrent() {}
+
+    /** Calling this loads the class, which declares the ops. */
+    static void declare() {}
+
+    private static TflOp layer(String name, int code, String summary, Semantics semantics) {
+        return TflOps.op(name, code, summary, semantics).since(1, F32);
+    }
+
+    /** Each result is like the input, but as wide as one direction's output state. */
+    private static final class Widths implements Semantics {
+        private final int[] states;
+
+        Widths(int... states) {
+            this.states = states;
+        }
+
+        @Override
+        public void infer(Inference op) {
+            op.require(op.operandCount() > states[states.length - 1], "its state is missing");
+            long[] widths = Arrays.stream(states)
+                    .mapToLong(state -> lastSize(op.shape(state)))
+                    .toArray();
+            if (widths.length == 2 && op.get(MERGE_OUTPUTS)) {
+                widths = new long[] {widths[0] < 0 || widths[1] < 0 ? Shape.UNKNOWN : widths[0] + widths[1]};
+            }
+            Shape input = op.shape(0);
+            for (long width : widths)
+                op.result(input.rank() < 1 ? Shape.UNRANKED : input.withDim(input.rank() - 1, width));
+        }
+
+        /** A state may also be stored flat, which says nothing of its width. */
+        private static long lastSize(Shape state) {
+            return state.rank() == 2 ? state.dim(1) : Shape.UNKNOWN;
+        }
+    }
+
+    private static final class Filters implements Semantics {
+        @Override
+        public void infer(Inference op) {
+            long filters = op.shape(1, 2).dim(0);
+            op.require(op.get(SVDF_RANK) > 0, "its rank is not positive");
+            op.result(Shape.of(op.shape(0, 2).dim(0), filters < 0 ? Shape.UNKNOWN : filters / op.get(SVDF_RANK)));
+        }
+    }
+}
