@@ -6,6 +6,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Region;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
@@ -48,7 +49,7 @@ final class ListFamily {
             all.add(family);
         }
         return all.stream()
-                .filter(family -> !family.escapes && family.hasFixedLength() && family.followsItsFlow())
+                .filter(family -> !family.escapes && family.followsItsFlow())
                 .toList();
     }
 
@@ -99,8 +100,9 @@ final class ListFamily {
         }
     }
 
-    private boolean hasFixedLength() {
-        return ops.stream().noneMatch(op -> op.get(ListOp.DYNAMIC_SIZE) || op.get(ListOp.RESIZES));
+    /** Whether it is a TensorArray that a write past its end makes longer. */
+    boolean isDynamicArray() {
+        return ops.stream().anyMatch(op -> op.get(ListOp.DYNAMIC_SIZE));
     }
 
     /** A TensorArray is a list only if its handle and its flow go together, and no write is cut off from the flow. */
@@ -118,8 +120,48 @@ final class ListFamily {
         return true;
     }
 
-    boolean has(Role role) {
-        return ops.stream().anyMatch(op -> ((ListOp) op.def()).role() == role);
+    boolean has(Role... roles) {
+        return !with(roles).isEmpty();
+    }
+
+    List<Operation> with(Role... roles) {
+        List<Role> wanted = List.of(roles);
+        return ops.stream()
+                .filter(op -> wanted.contains(((ListOp) op.def()).role()))
+                .toList();
+    }
+
+    /** The ops that make a list from none. */
+    List<Operation> makers() {
+        return ops.stream().filter(op -> ((ListOp) op.def()).listOperand() < 0).toList();
+    }
+
+    /** Whether all elements are sure to share a shape, because the types say so or because TensorFlow checks it. */
+    boolean isUniform() {
+        if (makers().stream()
+                .allMatch(op -> op.get(ListOp.IDENTICAL_SHAPES) || declared(op).isStatic())) return true;
+        if (makers().size() == 1
+                && !has(Role.SET, Role.PUSH)
+                && with(Role.UNSTACK, Role.PLACE, Role.SCATTER, Role.SPLIT).size() == 1) return true;
+        return with(Role.SET, Role.PUSH, Role.UNSTACK, Role.PLACE, Role.SCATTER, Role.SPLIT).stream()
+                .allMatch(op -> Objects.requireNonNull(elementSeenBy(op, (ListOp) op.def()))
+                        .shape()
+                        .isStatic());
+    }
+
+    private static Shape declared(Operation op) {
+        Value dims = ((ListOp) op.def()).elementShape(op);
+        return dims == null ? op.get(ListOp.ELEMENT_SHAPE) : described(dims);
+    }
+
+    /** The size of every piece that a SPLIT makes, or -1 if they may differ. */
+    static long pieceSize(Operation split) {
+        Tensor sizes = sizesOf(split).constant();
+        return sizes == null || sizes.size() == 0 || !sizes.isSplat() ? Shape.UNKNOWN : sizes.longs()[0];
+    }
+
+    static Value sizesOf(Operation split) {
+        return split.operand(2);
     }
 
     /** What the ops together say of every element, or null if they say nothing of its type or contradict each other. */
@@ -132,10 +174,7 @@ final class ListFamily {
             TensorType seen = elementSeenBy(op, def);
             if (seen != null && element != null && !seen.element().equals(element)) return null;
             if (seen != null) element = seen.element();
-            for (Shape said : List.of(
-                    seen == null ? Shape.UNRANKED : seen.shape(),
-                    op.get(ListOp.ELEMENT_SHAPE),
-                    described(def.elementShape(op)))) {
+            for (Shape said : List.of(seen == null ? Shape.UNRANKED : seen.shape(), declared(op))) {
                 if (!shape.isCompatibleWith(said)) return null;
                 shape = shape.merge(said);
             }
@@ -145,13 +184,22 @@ final class ListFamily {
 
     private static @Nullable TensorType elementSeenBy(Operation op, ListOp def) {
         return switch (def.role()) {
-            case UNSTACK -> row(def.argument(op, 0));
+            case UNSTACK, PLACE -> row(def.argument(op, 0));
             case SCATTER -> row(def.argument(op, 1));
             case GATHER, STACK -> row(op.result());
             case SET -> def.argument(op, 1).tensorType();
             case GET -> op.result().tensorType();
-            case RESERVE, LENGTH -> null;
+            case PUSH -> def.argument(op, 0).tensorType();
+            case POP -> op.result(1).tensorType();
+            case SPLIT -> piece(def.argument(op, 0), pieceSize(op));
+            case CONCAT -> piece(op.result(0), Shape.UNKNOWN);
+            case RESERVE, LENGTH, EMPTY, RESIZE, ELEMENT_SHAPE -> null;
         };
+    }
+
+    private static TensorType piece(Value whole, long size) {
+        return whole.tensorType()
+                .with(whole.rank() < 1 ? Shape.UNRANKED : whole.shape().withDim(0, size));
     }
 
     private static TensorType row(Value rows) {
