@@ -1,6 +1,7 @@
 package dev.tenon.lite.ops;
 
 import static dev.tenon.ir.DType.F32;
+import static dev.tenon.lite.ops.Activation.ACTIVATION;
 import static dev.tenon.lite.ops.Slot.UNUSED;
 
 import dev.tenon.ir.Attr;
@@ -12,18 +13,6 @@ import java.util.List;
 
 /** The fused recurrent layers. Each updates the {@link Tfl#STATE} tensors among its operands, so none is pure. */
 public final class TflRecurrent {
-    /** The schema's {@code ActivationFunctionType} in full, since these ops take more than a clamp. */
-    public enum Nonlinearity {
-        NONE,
-        RELU,
-        RELU_N1_TO_1,
-        RELU6,
-        TANH,
-        SIGN_BIT
-    }
-
-    public static final Attr<Nonlinearity> NONLINEARITY =
-            Attr.enumeration(Activation.ACTIVATION.name(), Nonlinearity.class);
     public static final Attr<Float> CELL_CLIP = Attr.f32("cell_clip").orElse(0f);
     public static final Attr<Float> PROJ_CLIP = Attr.f32("proj_clip").orElse(0f);
     public static final Attr<Boolean> TIME_MAJOR = Attr.bool("time_major").orElse(false);
@@ -41,38 +30,38 @@ public final class TflRecurrent {
 
     public static final TflOp LSTM = layer(
                     "lstm", 16, "One step of a long short-term memory.", new Widths(OUTPUT_STATE))
-            .options(14, List.of(Slot.of(NONLINEARITY), Slot.of(CELL_CLIP), Slot.of(PROJ_CLIP), UNUSED))
+            .options(14, List.of(Slot.of(ACTIVATION), Slot.of(CELL_CLIP), Slot.of(PROJ_CLIP), UNUSED))
             .runtimes("1.7.0", "1.10.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "unidirectional_sequence_lstm",
                     44,
                     "Runs a long short-term memory along a sequence.",
                     new Widths(OUTPUT_STATE))
-            .options(71, NONLINEARITY, CELL_CLIP, PROJ_CLIP, TIME_MAJOR)
+            .options(71, ACTIVATION, CELL_CLIP, PROJ_CLIP, TIME_MAJOR)
             .runtimes("1.13.1", "1.14.0", "2.3.0", "2.12.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "bidirectional_sequence_lstm",
                     52,
                     "Runs a long short-term memory each way along a sequence.",
                     new Widths(35, 37))
-            .options(69, NONLINEARITY, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR)
+            .options(69, ACTIVATION, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR)
             .runtimes("1.14.0", "1.14.0", "1.14.0");
     public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(4))
-            .options(7, NONLINEARITY)
+            .options(7, ACTIVATION)
             .runtimes("1.5.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(4))
-            .options(31, TIME_MAJOR, NONLINEARITY)
+            .options(31, TIME_MAJOR, ACTIVATION)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "bidirectional_sequence_rnn",
                     46,
                     "Runs a plain recurrent layer each way along a sequence.",
                     new Widths(4, 8))
-            .options(70, TIME_MAJOR, NONLINEARITY, MERGE_OUTPUTS)
+            .options(70, TIME_MAJOR, ACTIVATION, MERGE_OUTPUTS)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp SVDF = layer("svdf", 27, "A low-rank filter over the last few inputs.", new Filters())
-            .options(6, SVDF_RANK, NONLINEARITY)
+            .options(6, SVDF_RANK, ACTIVATION)
             .runtimes("1.5.0", "1.14.0", "2.2.0", "2.3.0");
 
     private TflRecurrent() {}

@@ -8,8 +8,6 @@ import static dev.tenon.lite.ops.TflRecurrent.CELL_STATE;
 import static dev.tenon.lite.ops.TflRecurrent.GATE_BIASES;
 import static dev.tenon.lite.ops.TflRecurrent.INPUT_WEIGHTS;
 import static dev.tenon.lite.ops.TflRecurrent.LSTM_OPERANDS;
-import static dev.tenon.lite.ops.TflRecurrent.NONLINEARITY;
-import static dev.tenon.lite.ops.TflRecurrent.Nonlinearity;
 import static dev.tenon.lite.ops.TflRecurrent.OUTPUT_STATE;
 import static dev.tenon.lite.ops.TflRecurrent.RECURRENT_WEIGHTS;
 import static dev.tenon.lite.ops.TflRecurrent.TIME_MAJOR;
@@ -25,6 +23,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
 import java.util.ArrayList;
@@ -95,7 +94,7 @@ final class FuseLstm {
         operands.set(OUTPUT_STATE, m.op(Tfl.STATE).type(state).value());
         operands.set(CELL_STATE, m.op(Tfl.STATE).type(state).value());
         return m.op(UNIDIRECTIONAL_SEQUENCE_LSTM, operands)
-                .set(NONLINEARITY, Nonlinearity.TANH)
+                .set(Activation.ACTIVATION, Activation.TANH)
                 .set(TIME_MAJOR, true)
                 .value();
     }

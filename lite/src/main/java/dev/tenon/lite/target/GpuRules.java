@@ -36,6 +36,7 @@ import static dev.tenon.lite.target.Steering.rule;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
+import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
@@ -43,6 +44,9 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.fuse.Fusions;
+import dev.tenon.lite.ops.Activation;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.ops.TflNn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -62,6 +66,7 @@ final class GpuRules {
                             m -> m.replaceWith(m.call(NEG, m.call(FLOOR, m.call(NEG, m.operand(0)))))),
                     rule("add-n-to-adds", List.of(ADD_N), GpuRules::addN),
                     rule("expand-l2-normalization", List.of(L2_NORMALIZATION), GpuRules::l2Normalization),
+                    rule("unfuse-activation", List.of(TflNn.TRANSPOSE_CONV), GpuRules::unfuse),
                     rule("gather-by-vector", List.of(GATHER), GpuRules::gather)),
             CollapseAxes.RULES,
             List.of(
@@ -97,6 +102,20 @@ final class GpuRules {
                 .value();
         return m.replaceWith(
                 m.call(DIV, x, m.call(MAXIMUM, m.call(SQRT, squares), Tensor.scalar(DType.F32, LEAST_NORM))));
+    }
+
+    /** A fused activation makes TRANSPOSE_CONV version 4, which the delegate does not parse. */
+    private static Outcome unfuse(Match m) {
+        OpDef clamp = switch (m.get(Activation.ACTIVATION)) {
+            case RELU -> TflMath.RELU;
+            case RELU6 -> TflMath.RELU6;
+            case RELU_N1_TO_1 -> TflMath.RELU_N1_TO_1;
+            default -> null;
+        };
+        if (clamp == null) return m.decline("it has no clamp");
+        return m.replaceWith(m.call(
+                clamp,
+                m.edit(m.root()).set(Activation.ACTIVATION, Activation.NONE).value()));
     }
 
     private static Outcome gather(Match m) {

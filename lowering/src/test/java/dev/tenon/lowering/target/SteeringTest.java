@@ -71,6 +71,13 @@ class SteeringTest {
         return g.op("Mul", g.op("Mul", g.scalar(0.5f), x), gate);
     }
 
+    private static GraphValue upsample(TestGraph g, GraphValue x) {
+        GraphValue y = g.op("Conv2DBackpropInput", g.ints(1, 6, 8, 3), g.random(2, 2, 3, 2), x)
+                .attr("strides", List.of(1, 2, 2, 1))
+                .attr("padding", "SAME");
+        return g.op("BiasAdd", y, g.random(3));
+    }
+
     private static GraphValue difference(TestGraph g, GraphNode parts) {
         return g.op("Sub", parts.output(0), parts.output(1));
     }
@@ -112,6 +119,7 @@ class SteeringTest {
                 gpu("broadcast-to-tile", (g, x) -> g.op("BroadcastTo", x, g.ints(2, 3, 4, 2, 5)), 2, 3, 1, 2, 5),
                 gpu("split-clamp", (g, x) -> clamp(g, x, 0), 4, 9),
                 gpu("strided-slice-to-slice", (g, x) -> strided(g, x, 1), 2, 3, 4),
+                gpu("unfuse-activation", (g, x) -> g.op("Relu", upsample(g, x)), 1, 3, 4, 2),
                 gpu("ceil-to-floor", (g, x) -> g.op("Ceil", x), 4, 9),
                 gpu(
                         "add-n-to-adds",
@@ -185,6 +193,7 @@ class SteeringTest {
                 gpu("collapse-slice", (g, x) -> g.op("Slice", x, g.ints(0, 1, 1, 0, 1), g.ints(2, 2, 2, 1, 2)), WIDE),
                 gpu("collapse-tile", (g, x) -> g.op("Tile", x, g.ints(1, 2, 2, 2, 2)), WIDE),
                 gpu("collapse-rows", (g, x) -> g.op("Softmax", x), 2, 3, 4),
+                gpu("unfuse-activation", SteeringTest::upsample, 1, 3, 4, 2),
                 gpu("collapse-batches", (g, x) -> g.op("BatchMatMulV2", x, g.random(2, 1, 4, 5, 3)), WIDE),
                 gpu("strided-slice-to-slice", (g, x) -> strided(g, x, 2), 2, 3, 4),
                 gpu("gather-by-vector", (g, x) -> g.op("GatherV2", x, g.ints(2, 0, 0), 1), 2, 3),
