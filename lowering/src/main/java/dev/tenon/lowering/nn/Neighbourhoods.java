@@ -1,18 +1,18 @@
 package dev.tenon.lowering.nn;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
-import dev.tenon.kernels.Padding;
 import dev.tenon.kernels.Scan;
 import dev.tenon.kernels.Window;
 import dev.tenon.tensorflow.ops.TfArray;
-import dev.tenon.tensorflow.ops.TfCompositeArray;
 import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfWindows;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -41,16 +41,8 @@ final class Neighbourhoods {
 
     /** For images of unknown size, whose pixels no table can list. */
     static Outcome patches(Match m) {
-        Padding padding = m.get(TfCompositeArray.PADDING).equals("SAME") ? Padding.SAME : Padding.VALID;
-        List<Window.Axis> axes = new ArrayList<>();
-        for (int axis = 1; axis <= 2; axis++) {
-            axes.add(new Window.Axis(
-                    m.get(TfCompositeArray.KSIZES).get(axis),
-                    m.get(TfCompositeArray.STRIDES).get(axis),
-                    m.get(TfCompositeArray.RATES).get(axis),
-                    padding));
-        }
-        Window window = new Window(axes, false);
+        m.require(m.operand(0).rank() == 4, "its input must have four axes");
+        Window window = TfWindows.ofPatches(Inference.of(m.root()));
         return m.replaceWith(stack(m, window, Windows.pad(m, window, m.operand(0), 0)));
     }
 

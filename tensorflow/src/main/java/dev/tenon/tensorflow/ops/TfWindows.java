@@ -37,6 +37,12 @@ public final class TfWindows {
         return of(op, Shape.of(spatial(op, op.get(KSIZE), rank)), op.get(STRIDES), List.of());
     }
 
+    /** The window of ExtractImagePatches. */
+    public static Window ofPatches(Inference op) {
+        Shape sizes = Shape.of(spatial(op, op.get(TfCompositeArray.KSIZES), 4));
+        return of(op, sizes, op.get(STRIDES), op.get(TfCompositeArray.RATES));
+    }
+
     static Window of(Inference op, Shape sizes, List<Long> allStrides, List<Long> allDilations) {
         int rank = sizes.rank() + 2;
         boolean channelsFirst = isChannelsFirst(op.get(DATA_FORMAT));
