@@ -68,17 +68,17 @@ public final class Folding {
         Semantics semantics = op.def().semantics();
         if (!semantics.canEvaluate(op))
             throw new InvalidOpException(op.def() + " cannot be evaluated on these operands");
-        if (op.results().size() != 1 || bytes(op.results()) < DEFERRED_BYTES) return semantics.evaluate(op);
+        if (op.results().size() != 1) return semantics.evaluate(op);
+        if (bytes(op.results()) < DEFERRED_BYTES) return List.of(Bands.evaluate(op));
         List<Tensor> sources = new ArrayList<>();
         for (int i = 0; i < op.operandCount(); i++) if (op.hasOperand(i)) sources.add(op.tensor(i));
-        return List.of(
-                Tensor.deferred(op.resultType(0), List.of(op.def(), op.attributes()), sources, () -> evaluateLate(op)));
+        return List.of(Tensor.deferred(op.resultType(0), op, sources, () -> evaluateLate(op)));
     }
 
     /** A recipe may first run in the writer, where no pass is left to report its failure. */
-    private static Tensor evaluateLate(Inference op) {
+    static Tensor evaluateLate(Inference op) {
         try {
-            return op.def().semantics().evaluate(op).getFirst();
+            return Bands.evaluate(op);
         } catch (InvalidOpException e) {
             throw new Diagnostic(
                     "invalid-model",

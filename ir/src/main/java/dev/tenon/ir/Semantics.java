@@ -11,6 +11,9 @@ public interface Semantics {
         public void infer(Inference op) {}
     };
 
+    /** From {@link #operandAxis}: all of the operand is needed. */
+    int WHOLE = -1;
+
     /** How the op treats an integer tensor that is only partly known, such as the shape {@code [?, 7, 7]}. */
     enum Flow {
         /** Nothing can be said of the result. */
@@ -42,6 +45,21 @@ public interface Semantics {
 
     default Flow flow() {
         return Flow.OPAQUE;
+    }
+
+    /**
+     * The axis of a constant operand that runs along an axis of the only result, such that the op on a range of the one
+     * gives that range of the other; or else {@link #WHOLE}.
+     */
+    default int operandAxis(Inference op, int operand, int axis) {
+        if (flow() != Flow.ELEMENTWISE) return WHOLE;
+        int own = axis - op.resultType(0).shape().rank() + op.shape(operand).rank();
+        return own >= 0 && op.shape(operand).dim(own) > 1 ? own : WHOLE;
+    }
+
+    /** Whether an only result has the bytes of the first operand, in their order. */
+    default boolean onlyReshapes() {
+        return false;
     }
 
     /** The only result if it follows from the operands' types alone, as a rank does. */

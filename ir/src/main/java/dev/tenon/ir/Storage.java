@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 sealed interface Storage {
     MemorySegment bytes(long byteSize);
 
+    /** Zeros on the heap, in words so that there may be more than 2 GiB of them. */
+    static MemorySegment allocate(long byteSize) {
+        long[] words = new long[Tensor.lengthOf(Shape.of(Math.ceilDiv(byteSize, Long.BYTES)))];
+        return MemorySegment.ofArray(words).asSlice(0, byteSize);
+    }
+
     record Dense(MemorySegment data) implements Storage {
         @Override
         public MemorySegment bytes(long byteSize) {
@@ -20,8 +26,7 @@ sealed interface Storage {
     record Splat(MemorySegment element) implements Storage {
         @Override
         public MemorySegment bytes(long byteSize) {
-            long[] words = new long[Tensor.lengthOf(Shape.of(Math.ceilDiv(byteSize, Long.BYTES)))];
-            MemorySegment all = MemorySegment.ofArray(words).asSlice(0, byteSize);
+            MemorySegment all = allocate(byteSize);
             if (byteSize > 0) all.copyFrom(element);
             for (long done = element.byteSize(); done < byteSize; done *= 2) {
                 MemorySegment.copy(all, 0, all, done, Math.min(done, byteSize - done));
@@ -42,14 +47,21 @@ sealed interface Storage {
         static final int MAX_DEPTH = 12;
 
         private final Supplier<Tensor> recipe;
+        private final @Nullable Inference origin;
         private final Object key;
         private final int depth;
         private volatile WeakReference<@Nullable MemorySegment> last = new WeakReference<>(null);
 
-        Deferred(Supplier<Tensor> recipe, Object key, int depth) {
+        Deferred(Supplier<Tensor> recipe, @Nullable Inference origin, Object key, int depth) {
+            this.origin = origin;
             this.key = key;
             this.recipe = recipe;
             this.depth = depth;
+        }
+
+        @Nullable
+        Inference origin() {
+            return origin;
         }
 
         Object key() {

@@ -76,19 +76,20 @@ public final class Tensor implements Attribute, Input {
 
     /** What {@code recipe} computes from {@code sources}, computed on demand and kept only while memory allows. */
     public static Tensor deferred(TensorType type, List<Tensor> sources, Supplier<Tensor> recipe) {
-        return deferred(type, recipe, sources, recipe);
+        return deferred(type, null, sources, recipe);
     }
 
-    /** Recipes with an equal {@code meaning} give the same result for the same sources. */
-    static Tensor deferred(TensorType type, Object meaning, List<Tensor> sources, Supplier<Tensor> recipe) {
+    /** The {@code origin}, if there is one, is the op that the recipe evaluates. */
+    static Tensor deferred(TensorType type, @Nullable Inference origin, List<Tensor> sources, Supplier<Tensor> recipe) {
         int depth = 0;
         for (Tensor source : sources) {
             if (source.storage instanceof Storage.Deferred earlier) depth += earlier.depth();
         }
         if (depth >= Storage.Deferred.MAX_DEPTH || type.dtype() == DType.STRING) return recipe.get();
+        Object meaning = origin == null ? recipe : List.of(origin.def(), origin.attributes());
         List<Object> key = new ArrayList<>(List.of(meaning, type));
         for (Tensor source : sources) Collections.addAll(key, source.type, source.contentKey());
-        return new Tensor(type, new Storage.Deferred(recipe, key, depth + 1));
+        return new Tensor(type, new Storage.Deferred(recipe, origin, key, depth + 1));
     }
 
     public TensorType type() {
@@ -156,6 +157,26 @@ public final class Tensor implements Attribute, Input {
         return storage.bytes(byteSize());
     }
 
+    /** Whether the heap may be too small for the elements, which are then best read through {@link #pieces}. */
+    public boolean isLarge() {
+        return byteSize() > Bands.LARGE_BYTES && dtype() != DType.STRING;
+    }
+
+    /** Tensors that hold the elements in order: just this one unless it is large, and else each computed on demand. */
+    public List<Tensor> pieces() {
+        return isLarge() ? Bands.pieces(this) : List.of(this);
+    }
+
+    /** The op whose deferred result this is, maybe under another shape. */
+    @Nullable
+    Inference origin() {
+        return storage instanceof Storage.Deferred deferred ? deferred.origin() : null;
+    }
+
+    boolean isStoredAsSplat() {
+        return storage instanceof Storage.Splat;
+    }
+
     public List<byte[]> strings() {
         if (storage instanceof Storage.Strings(List<byte[]> strings)) return strings;
         throw new InvalidOpException("expected strings, not " + type);
@@ -181,8 +202,12 @@ public final class Tensor implements Attribute, Input {
         if (size() == 0) throw new InvalidOpException("expected a value, but " + type + " is empty");
         TensorType scalar = type.with(Shape.SCALAR);
         if (dtype() == DType.STRING) return ofStrings(scalar, strings().subList(0, 1));
-        return of(
-                scalar, storage instanceof Storage.Splat(MemorySegment one) ? one : data().asSlice(0, dtype().bytes()));
+        if (isLarge() && origin() != null) return pieces().getFirst().firstOfData();
+        return storage instanceof Storage.Splat(MemorySegment one) ? of(scalar, one) : firstOfData();
+    }
+
+    private Tensor firstOfData() {
+        return of(type.with(Shape.SCALAR), data().asSlice(0, dtype().bytes()));
     }
 
     /** The first element converted to double. */
@@ -200,6 +225,12 @@ public final class Tensor implements Attribute, Input {
         if (size() <= 1 || storage instanceof Storage.Splat) return size() > 0;
         if (dtype() == DType.STRING)
             return strings().stream().allMatch(s -> Arrays.equals(s, strings().getFirst()));
+        if (isLarge() && origin() != null) {
+            List<Tensor> pieces = pieces();
+            Tensor first = pieces.getFirst().first();
+            return pieces.stream()
+                    .allMatch(piece -> piece.isSplat() && piece.first().equals(first));
+        }
         MemorySegment data = data();
         int width = dtype().bytes();
         return MemorySegment.mismatch(data, 0, data.byteSize() - width, data, width, data.byteSize()) < 0;

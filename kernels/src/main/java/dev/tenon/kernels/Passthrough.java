@@ -23,6 +23,11 @@ public final class Passthrough implements Semantics {
     }
 
     @Override
+    public boolean onlyReshapes() {
+        return true;
+    }
+
+    @Override
     public List<Tensor> evaluate(Inference op) {
         List<Tensor> results = new ArrayList<>();
         for (int i = 0; i < op.operandCount(); i++) results.add(op.tensor(i));

@@ -8,6 +8,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Combines the elements of the first operand along the axes that the second lists. */
@@ -76,6 +77,14 @@ public enum Reduction implements Semantics {
         if (op.shape(0).size() != 0 || !shape.isStatic() || !canEvaluate(op)) return null;
         return Tensor.splat(
                 shape, into(Tensor.ofLongs(op.dtype(0), Shape.of(0)), new int[0], Shape.SCALAR, identity(op.dtype(0))));
+    }
+
+    @Override
+    public int operandAxis(Inference op, int operand, int axis) {
+        if (operand != 0) return WHOLE;
+        boolean[] reduced = reducedAxes(op.shape(0), op.tensor(1).longs());
+        if (op.get(KEEP_DIMS)) return reduced[axis] ? WHOLE : axis;
+        return IntStream.range(0, reduced.length).filter(own -> !reduced[own]).toArray()[axis];
     }
 
     @Override

@@ -29,6 +29,11 @@ public enum Reordering implements Move {
         }
 
         @Override
+        public int operandAxis(Inference op, int operand, int axis) {
+            return operand == 0 ? op.shape(0).axis(op.tensor(1).longs()[axis]) : WHOLE;
+        }
+
+        @Override
         public List<Tensor> evaluate(Inference op) {
             return List.of(transpose(op.tensor(0), op.tensor(1).longs()));
         }

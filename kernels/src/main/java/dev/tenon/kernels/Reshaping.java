@@ -81,6 +81,11 @@ public enum Reshaping implements Move {
     }
 
     @Override
+    public boolean onlyReshapes() {
+        return true;
+    }
+
+    @Override
     public List<Tensor> evaluate(Inference op) {
         return List.of(op.tensor(0).reshape(op.resultType(0).shape()));
     }

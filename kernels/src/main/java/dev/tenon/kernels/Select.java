@@ -45,6 +45,13 @@ public enum Select implements Semantics {
     }
 
     @Override
+    public int operandAxis(Inference op, int operand, int axis) {
+        boolean choosesRows = this == ROWS && operand == 0 && op.shape(0).rank() == 1;
+        if (choosesRows) return axis == 0 ? 0 : WHOLE;
+        return Semantics.super.operandAxis(op, operand, axis);
+    }
+
+    @Override
     public List<Tensor> evaluate(Inference op) {
         TensorType type = op.resultType(0);
         Tensor condition = op.tensor(0);

@@ -114,7 +114,7 @@ final class Buffers {
             Tensor content = contents.get(i);
             sink.padTo(positions[i] - Integer.BYTES);
             sink.write(Tensor.ints(areInline() ? content.byteSize() : 0).data());
-            sink.write(data.next());
+            data.writeNext(sink);
         }
         sink.padTo(end);
     }

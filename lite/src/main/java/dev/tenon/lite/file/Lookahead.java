@@ -1,19 +1,17 @@
 package dev.tenon.lite.file;
 
 import dev.tenon.ir.Tensor;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the elements of tensors in order, computing the next on a second core while the caller writes one. */
+/** Writes the elements of tensors in order, large ones in pieces, computing the next on a second core meanwhile. */
 final class Lookahead {
     /** A smaller tensor is computed sooner than it is handed over. */
     private static final long LEAST_BYTES = 64 << 10;
-
-    /** Two larger ones together could be what the heap cannot hold. */
-    private static final long MOST_BYTES = 32 << 20;
 
     private final List<Tensor> tensors;
     private int next;
@@ -24,7 +22,18 @@ final class Lookahead {
         this.tensors = tensors;
     }
 
-    MemorySegment next() {
+    void writeNext(Sink sink) throws IOException {
+        List<Tensor> pieces = tensors.get(next).pieces();
+        if (pieces.size() == 1) {
+            sink.write(next());
+            return;
+        }
+        Lookahead inner = new Lookahead(pieces);
+        for (int i = 0; i < pieces.size(); i++) sink.write(inner.next());
+        startAfter(next++);
+    }
+
+    private MemorySegment next() {
         int index = next++;
         MemorySegment data = pending != null && index == ahead
                 ? await(pending)
@@ -36,7 +45,7 @@ final class Lookahead {
     private void startAfter(int index) {
         ahead = index + 1;
         while (ahead < tensors.size() && tensors.get(ahead).byteSize() < LEAST_BYTES) ahead++;
-        boolean worthwhile = ahead < tensors.size() && tensors.get(ahead).byteSize() <= MOST_BYTES;
+        boolean worthwhile = ahead < tensors.size() && !tensors.get(ahead).isLarge();
         pending = worthwhile ? CompletableFuture.supplyAsync(tensors.get(ahead)::data) : null;
     }
 

@@ -118,7 +118,9 @@ record Affine(Value x, @Nullable Tensor scale, @Nullable Tensor shift) {
     }
 
     static boolean isWithin(Tensor constant, float bound) {
-        for (float each : constant.floats()) if (!(Math.abs(each) <= bound)) return false;
+        for (Tensor piece : constant.pieces()) {
+            for (float each : piece.floats()) if (!(Math.abs(each) <= bound)) return false;
+        }
         return true;
     }
 }

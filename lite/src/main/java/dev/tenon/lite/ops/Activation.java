@@ -80,6 +80,11 @@ public enum Activation {
         }
 
         @Override
+        public int operandAxis(Inference op, int operand, int axis) {
+            return plain.operandAxis(op, operand, axis);
+        }
+
+        @Override
         public Flow flow() {
             return plain.flow();
         }
