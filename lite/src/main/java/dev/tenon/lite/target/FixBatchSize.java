@@ -43,9 +43,10 @@ final class FixBatchSize implements Pass {
         context.warn(
                 shape.isStatic()
                         ? "input '" + name
-                                + "' now has a batch size of 1, since the target needs fixed sizes; for another, change "
+                                + "' now has a batch size of 1, which the app must not resize; for another, change "
                                 + option
-                        : "input '" + name + "' has unknown sizes, but the target needs fixed ones; give them with "
+                        : "input '" + name
+                                + "' has unknown sizes, but the target needs fixed ones (an unknown batch is now 1); give them with "
                                 + option);
     }
 }
