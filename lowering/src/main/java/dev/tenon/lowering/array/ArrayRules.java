@@ -22,6 +22,7 @@ public final class ArrayRules {
     public static final List<Rule> LOWER = join(List.of(
             PREPARE,
             Reshapes.RULES,
+            UnknownRanks.RULES,
             HighRanks.RULES,
             Moves.RULES,
             BlockRules.LOWER,
