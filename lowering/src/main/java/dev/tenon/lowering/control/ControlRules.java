@@ -44,6 +44,10 @@ public final class ControlRules {
                             "explain-list",
                             ListOp.ALL,
                             m -> m.decline("a list must stay inside the model and hold elements of one shape")),
+                    Rule.of(
+                            "explain-stack",
+                            TfState.STACK_V2,
+                            m -> m.decline("the elements of a stack must have one static shape")),
                     lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
                     lower(TfState.ASSIGN_VARIABLE_OP, TflControl.ASSIGN_VARIABLE),
                     seeded(TfState.RANDOM_UNIFORM, TflControl.RANDOM_UNIFORM).int32(0),

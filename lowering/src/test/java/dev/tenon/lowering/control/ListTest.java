@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.proto.DataType;
 
 /** Lists whose length changes. */
 class ListTest {
@@ -123,11 +124,75 @@ class ListTest {
         assertConverts(g, calls(g, 2, 0), joined, joined.output(1));
     }
 
+    @ParameterizedTest
+    @CsvSource({"push, 3", "push, -1", "set, 3", "set, -1"})
+    void joinsPiecesOfDifferentSizes(String how, long width) {
+        GraphNode x = g.input("x", F32, 5, width);
+        GraphNode list = repeat(g, n, List.of(DT_VARIANT, DT_FLOAT), List.of(empty(-1), x), (f, a) -> {
+            GraphNode piece = f.op("GatherV2", a.get(1), f.op("Range", 0, f.op("Abs", f.op("Sub", a.get(2), 1)), 1), 0);
+            GraphNode next = how.equals("push")
+                    ? f.op("TensorListPushBack", a.get(0), piece)
+                    : f.op("TensorListSetItem", a.get(0), f.op("Sub", f.op("Sub", a.get(3), a.get(2)), 1), piece)
+                            .attr("resize_if_index_out_of_bounds", true);
+            return List.of(next, f.op("Sin", a.get(1)));
+        });
+        GraphNode joined = concat(list);
+        assertConverts(g, calls(g, 5, 1, 2, 4), joined, joined.output(1));
+    }
+
     @Test
-    void piecesThatMayDifferAreRefused() {
-        assertRefuses(g, "one shape", concat(g.op("TensorListSplit", g.input("x", F32, 6, 3), -1, sizes(1, 5))));
+    void readsAndChangesUnequalPiecesInABranch() {
+        GraphNode pieces = g.op("TensorListSplit", g.input("x", F32, 6, 3), -1, sizes(1, 3, 2));
+        GraphNode list = Flow.branch(
+                g,
+                g.op("Less", n, 2),
+                List.of(DT_VARIANT, DT_FLOAT),
+                List.of(pieces, g.input("y", F32, 4, 3)),
+                (f, a) -> List.of(f.op("TensorListSetItem", a.get(0), 1, a.get(1))),
+                (f, a) -> List.of(f.op("Identity", a.get(0))));
+        assertConverts(
+                g,
+                calls(g, 1, 2, 0),
+                concat(list),
+                g.op("TensorListGetItem", list, n, -1).attr("element_dtype", F32));
+    }
+
+    @Test
+    void elementsOfDifferentRanksAreRefused() {
         GraphNode list = g.op("TensorListPushBack", empty(-1), g.input("y", F32, 2, 3));
-        assertRefuses(g, "one shape", concat(g.op("TensorListPushBack", list, g.input("z", F32, -1, 3))));
+        list = g.op("TensorListPushBack", list, g.input("z", F32, 3));
+        assertRefuses(g, "one shape", g.op("TensorListGetItem", list, n, -1).attr("element_dtype", F32));
+    }
+
+    private GraphNode pushedAndPopped(long size) {
+        GraphNode x = g.input("x", F32, size);
+        GraphNode stack = g.op("StackV2", -1).attr("elem_type", F32);
+        List<DataType> types = List.of(DT_FLOAT, DT_RESOURCE);
+        GraphNode forth = repeat(
+                g,
+                n,
+                types,
+                List.of(x, stack),
+                (f, a) -> List.of(f.op("Sin", f.op("StackPushV2", a.get(1), a.get(0))), a.get(1)));
+        return repeat(
+                g,
+                n,
+                types,
+                List.of(forth, stack),
+                (f, a) -> List.of(
+                        f.op("Sub", f.op("StackPopV2", a.get(1)).attr("elem_type", F32), f.op("Mul", a.get(0), 2f)),
+                        a.get(1)));
+    }
+
+    @Test
+    void stackStartsEmptyOnEveryCall() {
+        GraphNode y = pushedAndPopped(3);
+        assertConverts(g, calls(g, 3, 0, 1, 4), y);
+    }
+
+    @Test
+    void stackOfUnknownShapeIsRefused() {
+        assertRefuses(g, "one static shape", pushedAndPopped(-1));
     }
 
     @ParameterizedTest

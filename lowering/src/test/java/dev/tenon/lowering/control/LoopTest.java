@@ -212,12 +212,12 @@ class LoopTest {
 
     @Test
     void listOfUnequalElementsIsRefused() {
-        GraphNode list = g.op("TensorListReserve", g.ints(-1), 2).attr("element_dtype", F32);
-        list = g.op("TensorListSetItem", list, 0, g.input("x", F32, -1));
-        list = g.op("TensorListSetItem", list, 1, g.input("y", F32, -1));
+        GraphNode list = g.op("TensorListReserve", g.ints(-1, -1), 2).attr("element_dtype", F32);
+        list = g.op("TensorListSetItem", list, 0, g.input("x", F32, -1, -1));
+        list = g.op("TensorListSetItem", list, 1, g.input("y", F32, -1, -1));
         assertRefuses(
                 g,
                 "elements of one shape",
-                g.op("TensorListGetItem", list, n, g.ints(-1)).attr("element_dtype", F32));
+                g.op("TensorListGetItem", list, n, g.ints(-1, -1)).attr("element_dtype", F32));
     }
 }

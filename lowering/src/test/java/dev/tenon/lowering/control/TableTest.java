@@ -3,6 +3,7 @@ package dev.tenon.lowering.control;
 import static dev.tenon.lowering.Conversions.assertConverts;
 import static dev.tenon.lowering.Conversions.assertRefuses;
 import static dev.tenon.testkit.Tensors.assertClose;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.DType;
@@ -126,6 +127,23 @@ class TableTest {
                 List.of(Map.of("x", vector(DType.STRING, 1, 2)), Map.of("x", vector(DType.STRING, 2, 3))),
                 read,
                 results[1]);
+    }
+
+    @Test
+    void frozenGraphIsFilledByItsTableInitializer() {
+        GraphNode table = table(DType.I64, DType.I64);
+        g.op("NoOp")
+                .named("init_all_tables")
+                .after(g.op(
+                        "InitializeTableV2",
+                        table,
+                        g.constant(vector(DType.I64, 5)),
+                        g.constant(vector(DType.I64, 7))));
+        byte[] file = Conversions.convert(g, find(table, g.input("x", DType.I64, 2), DType.I64))
+                .file();
+        try (LiteRt interpreter = LiteRt.load(file, LiteRt.Kernels.BUILTIN)) {
+            assertThat(interpreter.run(List.of(vector(DType.I64, 5, 6)))).containsExactly(vector(DType.I64, 7, -1));
+        }
     }
 
     @Test

@@ -158,7 +158,8 @@ final class MetaGraph {
             for (Message name : collection(key, CollectionDef.NODE_LIST_FIELD_NUMBER))
                 edges.add(Edge.parse(name.text()));
         }
-        return edges.isEmpty() ? null : graph.source(edges.getFirst(), "the init op");
+        // A frozen graph has no collections, but keeps the node that tf.tables_initializer makes.
+        return edges.isEmpty() ? graph.find("init_all_tables") : graph.source(edges.getFirst(), "the init op");
     }
 
     /** The tensors that are fed the path of a file, and each file's name within {@code assets}. */

@@ -85,6 +85,7 @@ public final class TfControl {
             opaque("PrintV2", "Prints a string."),
             opaque("DisableCopyOnRead", "Tunes how a variable is stored."),
             opaque("TensorArrayCloseV3", "Frees a TensorArray."),
+            opaque("StackCloseV2", "Frees a stack."),
             NO_OP);
 
     private TfControl() {}

@@ -42,6 +42,11 @@ public final class TfState {
     public static final OpDef RESOURCE_GATHER_ND = reader("ResourceGatherNd", "Slices of a variable.");
     public static final OpDef VARIABLE_SHAPE = reader("VariableShape", "The shape of a variable.");
 
+    public static final OpDef STACK_V2 = reader("StackV2", "A handle to a new, empty stack.");
+    public static final OpDef STACK_PUSH_V2 =
+            op("StackPushV2", "Puts a tensor on a stack, and gives it back.", Semantics.UNKNOWN);
+    public static final OpDef STACK_POP_V2 = op("StackPopV2", "Takes the top tensor off a stack.", Semantics.UNKNOWN);
+
     public static final OpDef RANDOM_UNIFORM = random("RandomUniform", "Floats in [0, 1).");
     public static final OpDef RANDOM_UNIFORM_INT = random("RandomUniformInt", "Integers in [min, max).");
     public static final OpDef RANDOM_STANDARD_NORMAL =

@@ -149,7 +149,8 @@ final class ListFamily {
                         .isStatic());
     }
 
-    private static Shape declared(Operation op) {
+    /** The element shape that the op states. */
+    static Shape declared(Operation op) {
         Value dims = ((ListOp) op.def()).elementShape(op);
         return dims == null ? op.get(ListOp.ELEMENT_SHAPE) : described(dims);
     }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dynamic whether the list is a TensorArray that grows when it is written past its end
  */
-record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean dynamic) {
+record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean dynamic) implements Rows {
     /** A value for each result. A TensorArray's handle is unused by now, and gets the list too. */
     List<Value> emit() {
         return switch (def.role()) {
@@ -162,8 +162,7 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
     }
 
     private Value grown(Value list, Value least) {
-        Value length = length(list);
-        return join(list, zeros(b.call(TfMath.SUB, b.call(TfMath.MAXIMUM, least, length), length), rowDims(list)));
+        return grown(list, least, rowDims(list));
     }
 
     private Value first(Value list, Value count) {
@@ -202,35 +201,7 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
     }
 
     private Value zeros(Input length, Input dims) {
-        return b.call(TfArray.FILL, prepend(length, dims), Tensor.scalar(element.dtype(), 0));
-    }
-
-    private Value gather(Value list, Input indices) {
-        return b.call(TfArray.GATHER_V2, list, indices, int32(0));
-    }
-
-    private Value range(Input from, Input to) {
-        return b.call(TfArray.RANGE, from, to, int32(1));
-    }
-
-    private Value asRow(Value item) {
-        return b.call(TfArray.EXPAND_DIMS, item, int32(0));
-    }
-
-    private Value scalar(Value index) {
-        return index.rank() == 0 ? index : b.call(TfArray.RESHAPE, index, Tensor.ints());
-    }
-
-    private Value vector(Input number) {
-        return b.call(TfArray.RESHAPE, number, Tensor.ints(1));
-    }
-
-    private Value shape(Value value) {
-        return b.op(TfArray.SHAPE, value).element(DType.I32).value();
-    }
-
-    private Value length(Value list) {
-        return gather(shape(list), int32(0));
+        return zeros(length, dims, element.dtype());
     }
 
     private Value rowDims(Value list) {
@@ -245,17 +216,5 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
                 shape(list),
                 Tensor.ints(axis),
                 Tensor.ints(element.shape().rank() + 1 - axis));
-    }
-
-    private Value prepend(Input first, Input rest) {
-        return join(vector(first), rest);
-    }
-
-    private Value join(Input front, Input back) {
-        return b.call(TfArray.CONCAT_V2, front, back, int32(0));
-    }
-
-    private static Tensor int32(int value) {
-        return Tensor.scalar(DType.I32, value);
     }
 }

@@ -53,7 +53,8 @@ final class ListsToTensors implements Pass {
             TensorType element = family.elementType();
             replaced = element != null && replace(family, element);
         }
-        return replaced;
+        // One at a time, since it rebuilds loops that other families also pass through.
+        return replaced || families.stream().anyMatch(RaggedLists::replace);
     }
 
     private static boolean replace(ListFamily family, TensorType element) {

@@ -41,6 +41,7 @@ public final class TfPasses {
                 new SettleControlFlow(),
                 new FreezeTables(),
                 new ListsToTensors(),
+                new StacksToVariables(),
                 new HoistInvariants(),
                 new InitializeVariables());
     }
