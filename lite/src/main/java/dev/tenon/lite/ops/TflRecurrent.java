@@ -2,14 +2,13 @@ package dev.tenon.lite.ops;
 
 import static dev.tenon.ir.DType.F32;
 import static dev.tenon.lite.ops.Activation.ACTIVATION;
-import static dev.tenon.lite.ops.Slot.UNUSED;
+import static dev.tenon.lite.ops.TflQuantization.ASYMMETRIC_INPUTS;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import java.util.Arrays;
-import java.util.List;
 
 /** The fused recurrent layers. Each updates the {@link Tfl#STATE} tensors among its operands, so none is pure. */
 public final class TflRecurrent {
@@ -18,6 +17,22 @@ public final class TflRecurrent {
     public static final Attr<Boolean> TIME_MAJOR = Attr.bool("time_major").orElse(false);
     public static final Attr<Boolean> MERGE_OUTPUTS = Attr.bool("merge_outputs").orElse(false);
     public static final Attr<Integer> SVDF_RANK = Attr.i32("rank");
+
+    /** {@link #TIME_MAJOR} as the bidirectional LSTM has it. */
+    public static final Attr<Boolean> TIME_MAJOR_BY_DEFAULT = TIME_MAJOR.orElse(true);
+
+    /** Whether the recurrent weights are vectors, which stand for diagonal matrices. */
+    public static final Attr<Boolean> DIAGONAL_RECURRENT =
+            Attr.bool("diagonal_recurrent_tensors").orElse(false);
+
+    /** The schema's {@code LSTMKernelType}. */
+    public enum Kernel {
+        FULL,
+        BASIC
+    }
+
+    public static final Attr<Kernel> KERNEL_TYPE =
+            Attr.enumeration("kernel_type", Kernel.class).orElse(Kernel.FULL);
 
     /** Where an LSTM's operands are. Weights and biases come four in a row: input, forget, cell and output gate. */
     public static final int INPUT_WEIGHTS = 1;
@@ -30,38 +45,41 @@ public final class TflRecurrent {
 
     public static final TflOp LSTM = layer(
                     "lstm", 16, "One step of a long short-term memory.", new Widths(OUTPUT_STATE))
-            .options(14, List.of(Slot.of(ACTIVATION), Slot.of(CELL_CLIP), Slot.of(PROJ_CLIP), UNUSED))
+            .options(14, ACTIVATION, CELL_CLIP, PROJ_CLIP, KERNEL_TYPE, ASYMMETRIC_INPUTS)
+            .limit(op -> op.get(KERNEL_TYPE) == Kernel.FULL ? null : "whose basic kernel is not supported yet")
             .runtimes("1.7.0", "1.10.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "unidirectional_sequence_lstm",
                     44,
                     "Runs a long short-term memory along a sequence.",
                     new Widths(OUTPUT_STATE))
-            .options(71, ACTIVATION, CELL_CLIP, PROJ_CLIP, TIME_MAJOR)
+            .options(71, ACTIVATION, CELL_CLIP, PROJ_CLIP, TIME_MAJOR, ASYMMETRIC_INPUTS, DIAGONAL_RECURRENT)
+            .needsVersion(op -> op.get(DIAGONAL_RECURRENT) ? 4 : 1)
             .runtimes("1.13.1", "1.14.0", "2.3.0", "2.12.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "bidirectional_sequence_lstm",
                     52,
                     "Runs a long short-term memory each way along a sequence.",
                     new Widths(35, 37))
-            .options(69, ACTIVATION, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR)
+            .options(69, ACTIVATION, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR_BY_DEFAULT, ASYMMETRIC_INPUTS)
+            .nonZeroDefaults(TIME_MAJOR_BY_DEFAULT)
             .runtimes("1.14.0", "1.14.0", "1.14.0");
     public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(4))
-            .options(7, ACTIVATION)
+            .options(7, ACTIVATION, ASYMMETRIC_INPUTS)
             .runtimes("1.5.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(4))
-            .options(31, TIME_MAJOR, ACTIVATION)
+            .options(31, TIME_MAJOR, ACTIVATION, ASYMMETRIC_INPUTS)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "bidirectional_sequence_rnn",
                     46,
                     "Runs a plain recurrent layer each way along a sequence.",
                     new Widths(4, 8))
-            .options(70, TIME_MAJOR, ACTIVATION, MERGE_OUTPUTS)
+            .options(70, TIME_MAJOR, ACTIVATION, MERGE_OUTPUTS, ASYMMETRIC_INPUTS)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp SVDF = layer("svdf", 27, "A low-rank filter over the last few inputs.", new Filters())
-            .options(6, SVDF_RANK, ACTIVATION)
+            .options(6, SVDF_RANK, ACTIVATION, ASYMMETRIC_INPUTS)
             .runtimes("1.5.0", "1.14.0", "2.2.0", "2.3.0");
 
     private TflRecurrent() {}
