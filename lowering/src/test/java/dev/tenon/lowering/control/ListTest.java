@@ -78,12 +78,12 @@ class ListTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void popsInReverse(boolean pushed) {
-        GraphNode x = g.input("x", F32, 3);
-        GraphNode list = pushed ? fill(empty(g.ints(3)), x, "push") : rows(g.input("y", F32, 1, 3));
+    @CsvSource({"false, 3", "true, 3", "true, -1"})
+    void popsInReverse(boolean pushed, int size) {
+        GraphNode x = g.input("x", F32, size);
+        GraphNode list = pushed ? fill(empty(g.ints(size)), x, "push") : rows(g.input("y", F32, 1, 3));
         GraphNode y = repeat(g, n, List.of(DT_VARIANT, DT_FLOAT), List.of(list, x), (f, a) -> {
-            GraphNode pop = f.op("TensorListPopBack", a.get(0), f.ints(3)).attr("element_dtype", F32);
+            GraphNode pop = f.op("TensorListPopBack", a.get(0), f.ints(size)).attr("element_dtype", F32);
             return List.of(pop, f.op("Sub", pop.output(1), f.op("Mul", a.get(1), 2f)));
         });
         assertConverts(g, pushed ? calls(g, 3, 1, 0, 2) : calls(g, 1, 0, 1), y.output(1), g.op("TensorListLength", y));

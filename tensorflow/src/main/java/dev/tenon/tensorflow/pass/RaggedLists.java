@@ -62,7 +62,7 @@ final class RaggedLists {
             if (written.rank() < 1 || !(written.element() instanceof DType dtype) || dtype == DType.STRING) return null;
             TensorType seen = written.tensorType().with(written.shape().remove(0));
             // TensorFlow fails to join elements whose rows differ, but it reads them one by one.
-            if (!seen.shape().isStatic() && (family.has(Role.GET) || !family.has(Role.CONCAT))) return null;
+            if (!seen.shape().isStatic() && (family.has(Role.GET, Role.POP) || !family.has(Role.CONCAT))) return null;
             row = row == null ? seen : row.merge(seen);
             if (row == null) return null;
         }
@@ -76,7 +76,7 @@ final class RaggedLists {
         if ((dims != null && dims.constant() == null) || (declared.rank() > 0 && declared.dim(0) != Shape.UNKNOWN))
             return false;
         return switch (def.role()) {
-            case RESERVE, EMPTY, SET, PUSH, GET, LENGTH -> true;
+            case RESERVE, EMPTY, SET, PUSH, POP, GET, LENGTH -> true;
             case CONCAT -> op.operandCount() < 3 || op.operand(2).shape().size() == 0;
             case SPLIT -> !def.isArray() || ListStep.isFresh(op.operand(def.listOperand()));
             default -> false;
@@ -137,7 +137,8 @@ final class RaggedLists {
                 case PUSH -> gives(appended(def.argument(op, 0)), join(oldSpans(), spanOf(def.argument(op, 0))));
                 case SET -> set(def.argument(op, 0), def.argument(op, 1));
                 case SPLIT -> split();
-                case GET -> get(gather(oldSpans(), scalar(def.argument(op, 0))));
+                case GET -> List.of(get(scalar(def.argument(op, 0))));
+                case POP -> pop();
                 case LENGTH -> List.of(length(oldSpans()));
                 case CONCAT -> concat();
                 default -> throw new IllegalStateException("a ragged list cannot follow " + op.name());
@@ -171,9 +172,16 @@ final class RaggedLists {
             return gives(def.argument(op, 0), b.call(TfArray.CONCAT_V2, asColumn(starts), asColumn(sizes), int32(1)));
         }
 
-        private List<Value> get(Value span) {
-            return List.of(gather(
-                    rows(), b.call(TfMath.ADD_V2, range(int32(0), gather(span, int32(1))), gather(span, int32(0)))));
+        private Value get(Value index) {
+            Value span = gather(oldSpans(), index);
+            return gather(
+                    rows(), b.call(TfMath.ADD_V2, range(int32(0), gather(span, int32(1))), gather(span, int32(0))));
+        }
+
+        private List<Value> pop() {
+            Value last = b.call(TfMath.SUB, length(oldSpans()), int32(1));
+            spans.put(op.result(0), gather(oldSpans(), range(int32(0), last)));
+            return List.of(rows(), get(last));
         }
 
         /** Lays the positions of each element's rows out as a line of a matrix, and keeps those within its span. */
