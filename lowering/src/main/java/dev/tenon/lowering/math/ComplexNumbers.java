@@ -14,7 +14,6 @@ import static dev.tenon.tensorflow.ops.TfMath.IMAG;
 import static dev.tenon.tensorflow.ops.TfMath.LOG;
 import static dev.tenon.tensorflow.ops.TfMath.MAXIMUM;
 import static dev.tenon.tensorflow.ops.TfMath.MEAN;
-import static dev.tenon.tensorflow.ops.TfMath.MUL;
 import static dev.tenon.tensorflow.ops.TfMath.NEG;
 import static dev.tenon.tensorflow.ops.TfMath.REAL;
 import static dev.tenon.tensorflow.ops.TfMath.REAL_DIV;
@@ -49,7 +48,6 @@ final class ComplexNumbers {
             rule("linear", LINEAR, m -> eachPart(m, 0, 1)),
             rule("sum", List.of(ADD, ADD_V2, SUB), m -> eachPart(m, 0, 2)),
             rule("select", List.of(SELECT, SELECT_V2), m -> eachPart(m, 1, 3)),
-            rule("product", List.of(MUL), m -> Parts.of(m, 0).times(Parts.of(m, 1), Term::times)),
             rule("square", List.of(SQUARE), m -> Parts.of(m, 0).squared()),
             rule("quotient", List.of(DIV, REAL_DIV), m -> Parts.of(m, 0).over(Parts.of(m, 1))),
             rule("conjugate", List.of(TfDerived.CONJ), m -> Parts.of(m, 0).conjugate()),

@@ -29,9 +29,10 @@ class CompositesTest {
 
     @Test
     void shardingIsDropped() {
-        var x = g.input("x", DType.F32, 3);
-        assertThat(Conversions.convert(g, g.op("Abs", g.op("XlaSharding", x))).ops())
-                .containsExactly("abs");
+        var converted = Conversions.convert(g, g.op("Abs", g.op("XlaSharding", g.input("x", DType.F32, 3))));
+        assertThat(converted.ops()).containsExactly("abs");
+        TestGraph twin = new TestGraph();
+        Conversions.assertComputesLike(converted, twin, twin.op("Abs", twin.input("x", DType.F32, 3)));
     }
 
     @Test
