@@ -1,6 +1,6 @@
 """Converts models far larger than Tenon's heap, and checks in the real interpreter that they compute the same.
 
-Run it with a Python that has TensorFlow. Each model needs about 6 GB of disk and 10 GB of memory, to make and to check.
+Run it with a Python that has TensorFlow. A model takes up to 6 GB of disk, and TensorFlow holds all of it in memory.
 """
 
 import argparse

@@ -61,6 +61,22 @@ class RareRulesTest {
     }
 
     @Test
+    void shardingChangesNoValue() {
+        GraphNode y = g.op("Abs", g.op("XlaSharding", g.input("x", F32, 3)));
+        TestGraph plain = new TestGraph();
+        Conversions.assertComputesLike(Conversions.convert(g, y), plain, plain.op("Abs", plain.input("x", F32, 3)));
+    }
+
+    /** The two runtimes draw different numbers, so only what holds of every draw can be compared. */
+    @Test
+    void randomDrawsHaveTheShapeAndBoundsOfTensorFlows() {
+        GraphNode shape = g.op("Shape", g.input("x", F32, -1, 50));
+        GraphNode normal = g.op("TruncatedNormal", shape).attr("dtype", F32);
+        GraphNode integers = g.op("RandomUniformInt", shape, -3, 4);
+        assertConverts(g, g.op("LessEqual", g.op("Abs", normal), 2f), g.op("LessEqual", g.op("Abs", integers), 3));
+    }
+
+    @Test
     void theOldAddLowersWithoutBeingMadeCanonical() {
         GraphNode y = g.op("Add", g.input("a", F32, -1, 4), g.input("b", F32, 4));
         Converted converted = Conversions.convertWithout("canonical-add", g, y);

@@ -2,7 +2,6 @@ package dev.tenon.lowering.nn;
 
 import static dev.tenon.ir.DType.F32;
 import static dev.tenon.lowering.Conversions.assertConverts;
-import static dev.tenon.lowering.Conversions.assertRefuses;
 import static dev.tenon.lowering.nn.Specs.dims;
 import static dev.tenon.lowering.nn.Specs.words;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -73,9 +72,16 @@ class ProductsTest {
         assertThat(assertConverts(g, g.op("Cast", y).attr("DstT", F32)).ops()).contains("fully_connected");
     }
 
-    @Test
-    void refusesComplexMatrices() {
-        assertRefuses(g, "complex", g.op("MatMul", g.input("a", DType.C64, 2, 2), g.input("b", DType.C64, 2, 2)));
+    @ParameterizedTest
+    @CsvSource({
+        "MatMul, transpose_a, transpose_b, false, false", "MatMul, transpose_a, transpose_b, true, true",
+        "BatchMatMulV2, adj_x, adj_y, false, false", "BatchMatMulV2, adj_x, adj_y, true, false",
+        "BatchMatMulV2, adj_x, adj_y, false, true", "BatchMatMulV2, adj_x, adj_y, true, true"
+    })
+    void complexMatricesMultiply(String op, String left, String right, boolean flipsLeft, boolean flipsRight) {
+        GraphNode a = flipsLeft ? g.input("a", DType.C64, 3, 2) : g.input("a", DType.C64, 2, 3);
+        GraphNode b = flipsRight ? g.input("b", DType.C64, 4, 3) : g.input("b", DType.C64, 3, 4);
+        assertConverts(g, g.op(op, a, b).attr(left, flipsLeft).attr(right, flipsRight));
     }
 
     @ParameterizedTest
