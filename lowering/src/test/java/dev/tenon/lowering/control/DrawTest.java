@@ -50,6 +50,13 @@ class DrawTest {
     }
 
     @Test
+    void shapesAndBoundsAreThoseOfTensorFlow() {
+        GraphNode shape = g.op("Shape", g.input("x", DType.F32, -1, 2));
+        GraphNode normal = g.op("TruncatedNormal", shape).attr("dtype", DType.F32);
+        Conversions.assertConverts(g, g.op("RandomUniformInt", shape, -3, -2), g.op("Less", g.op("Abs", normal), 2f));
+    }
+
+    @Test
     void truncatedNormalHasItsBoundsAndVariance() {
         double[] drawn = draw(g.op("TruncatedNormal", g.ints(20_000)).attr("dtype", DType.F32))
                 .doubles();
