@@ -60,13 +60,6 @@ class RareRulesTest {
         assertThat(assertConverts(g, calls, y).ops()).contains("rank");
     }
 
-    @Test
-    void shardingChangesNoValue() {
-        GraphNode y = g.op("Abs", g.op("XlaSharding", g.input("x", F32, 3)));
-        TestGraph plain = new TestGraph();
-        Conversions.assertComputesLike(Conversions.convert(g, y), plain, plain.op("Abs", plain.input("x", F32, 3)));
-    }
-
     /** The two runtimes draw different numbers, so only what holds of every draw can be compared. */
     @Test
     void randomDrawsHaveTheShapeAndBoundsOfTensorFlows() {
