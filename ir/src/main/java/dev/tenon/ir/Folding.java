@@ -43,7 +43,7 @@ public final class Folding {
             if (constant != null) sources.add(constant);
             operands.add(constant != null ? constant : op.operand(i));
         }
-        if (sources == null || !def.semantics().canEvaluate(op)) return null;
+        if (sources == null || !op.canEvaluate()) return null;
         long budget = MAX_GROWTH;
         for (Tensor source : sources) budget += source.byteSize();
         if (bytes(op.results()) > budget) return null;
@@ -66,8 +66,7 @@ public final class Folding {
     /** The results of an op on constant operands, whatever their size. */
     public static List<Tensor> evaluate(Inference op) {
         Semantics semantics = op.def().semantics();
-        if (!semantics.canEvaluate(op))
-            throw new InvalidOpException(op.def() + " cannot be evaluated on these operands");
+        if (!op.canEvaluate()) throw new InvalidOpException(op.def() + " cannot be evaluated on these operands");
         if (op.results().size() != 1) return semantics.evaluate(op);
         if (bytes(op.results()) < DEFERRED_BYTES) return List.of(Bands.evaluate(op));
         List<Tensor> sources = new ArrayList<>();

@@ -82,6 +82,38 @@ public final class Inference {
         return of(def, attributes, constants, declared);
     }
 
+    /**
+     * Whether {@link Semantics#evaluate} gives the right results. It takes stored integers at face value, so on quantized
+     * ones it is right only if it moves them about, and they mean the same wherever they are.
+     */
+    public boolean canEvaluate() {
+        List<Type> types = new ArrayList<>(results);
+        for (Input operand : operands) {
+            types.add(operand instanceof Value value ? scope.typeOf(value) : ((Tensor) operand).type());
+        }
+        for (Type type : types) {
+            if (type instanceof TensorType tensor && tensor.element() instanceof QuantizedType quantized) {
+                return keepsMeaning(quantized, types) && def.semantics().canEvaluate(this);
+            }
+        }
+        return def.semantics().canEvaluate(this);
+    }
+
+    private boolean keepsMeaning(QuantizedType quantized, List<Type> resultsAndOperands) {
+        int moved = switch (def.semantics().flow()) {
+            case OPAQUE, ELEMENTWISE -> -1;
+            case DIMENSIONS -> 0;
+            case MOVES_FIRST -> 1;
+            case MOVES_ALL_BUT_LAST -> operands.size() - 1;
+            case MOVES_ALL -> operands.size();
+        };
+        if (moved <= 0) return moved == 0;
+        for (Type type : resultsAndOperands.subList(0, results.size() + moved)) {
+            if (!(type instanceof TensorType tensor && tensor.element().equals(quantized))) return false;
+        }
+        return quantized.axis() == QuantizedType.PER_TENSOR;
+    }
+
     public OpDef def() {
         return def;
     }

@@ -3,6 +3,7 @@ package dev.tenon.kernels;
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
@@ -39,7 +40,7 @@ public record Resize(Method method) implements Semantics {
         op.require(size.dim(0) != 0 && size.dim(1) != 0, "the new size must be positive");
         op.require(!op.get(ALIGN_CORNERS) || !op.get(HALF_PIXEL_CENTERS), "align_corners excludes half_pixel_centers");
         op.result(
-                method == Method.NEAREST ? op.element(0) : DType.F32,
+                method == Method.NEAREST || op.element(0) instanceof QuantizedType ? op.element(0) : DType.F32,
                 Shape.of(x.dim(0), size.dim(0), size.dim(1), x.dim(3)));
     }
 

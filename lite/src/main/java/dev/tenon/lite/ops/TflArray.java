@@ -81,6 +81,7 @@ public final class TflArray {
             .since(2, I8)
             .since(3, BOOL)
             .since(5, I16)
+            .orQuantized()
             .operand(1, "permutation", I32)
             .maxRank(6)
             .needsVersion(op -> Math.max(aboveRank(op, 4, 4), aboveRank(op, 5, 6)))
@@ -89,6 +90,7 @@ public final class TflArray {
             .since(1, F32, I16, I32, I64, U8)
             .since(2, BOOL)
             .since(3, I8)
+            .orQuantized()
             .operand(1, "axes", I32)
             .maxRank(8)
             .runtimes("1.14.0", "2.2.0", "2.5.0");
@@ -99,6 +101,7 @@ public final class TflArray {
             .since(2, I8)
             .since(3, I16)
             .since(4, U32)
+            .orQuantized()
             .limit(op -> op.get(Activation.ACTIVATION) == Activation.NONE ? null : "which takes no activation")
             .runtimes("1.5.0", "1.14.0", "2.3.0", "2.14.0");
     public static final TflOp PACK = pure("pack", 83, "Stacks tensors along a new axis.", Joining.PACK)
@@ -107,6 +110,7 @@ public final class TflArray {
             .since(2, I8)
             .since(3, I16)
             .since(4, U32)
+            .orQuantized()
             .runtimes("1.11.0", "1.14.0", "2.3.0", "2.13.0");
     public static final TflOp UNPACK = pure("unpack", 88, "Each slice along an axis.", Splitting.UNPACK)
             .options(64, List.of(RESULT_COUNT, Slot.of(AXIS)))
@@ -114,6 +118,7 @@ public final class TflArray {
             .since(2, I8, U8)
             .since(3, BOOL)
             .since(4, I16)
+            .orQuantized()
             .runtimes("1.11.0", "1.14.0", "2.2.0", "2.3.0");
     public static final TflOp SPLIT = pure("split", 49, "Cuts an axis into equal parts.", Splitting.SPLIT)
             .options(35, List.of(RESULT_COUNT))
@@ -122,6 +127,7 @@ public final class TflArray {
             .since(2, I8)
             .since(3, I32)
             .since(4, I16)
+            .orQuantized()
             .operand(0, "axis", I32)
             .runtimes("1.5.0", "1.14.0", "1.14.0", "2.3.0");
     public static final TflOp SPLIT_V = pure(
@@ -129,6 +135,7 @@ public final class TflArray {
             .options(79, List.of(RESULT_COUNT))
             .since(1, F32, I16, I32, I64, U8)
             .since(2, I8)
+            .orQuantized()
             .operand(1, "sizes", I32, I64)
             .operand(2, "axis", I32)
             .runtimes("1.13.1", "2.3.0");
@@ -139,6 +146,7 @@ public final class TflArray {
             .since(3, STRING)
             .since(4, I16)
             .since(6, U32)
+            .orQuantized()
             .operand(1, "begin", I32, I64)
             .operand(2, "size", I32, I64)
             .maxRank(5)
@@ -152,6 +160,7 @@ public final class TflArray {
             .since(3, BOOL)
             .since(5, STRING)
             .since(7, U32)
+            .orQuantized()
             .operand(1, "begin", I32)
             .operand(2, "end", I32)
             .operand(3, "strides", I32)
@@ -164,6 +173,7 @@ public final class TflArray {
             .since(2, I8)
             .since(3, BOOL)
             .since(4, I16)
+            .orQuantized()
             .operand(1, "indices", I16, I32, I64)
             .limit(op -> op.operand(0).element() == STRING && op.operand(0).rank() != 1
                     ? "which takes strings only from a vector"
@@ -177,12 +187,14 @@ public final class TflArray {
             .since(1, F32, I32, I64, U8, BOOL)
             .since(2, STRING)
             .since(3, I8)
+            .orQuantized()
             .operand(1, "multiples", I32, I64)
             .runtimes("1.10.1", "2.2.0", "2.8.0");
     /** Version 1 was withdrawn. */
     public static final TflOp BROADCAST_TO = pure("broadcast_to", 130, "Repeats axes of size 1.", Growing.BROADCAST_TO)
             .since(2, F32, I32, I64, U8, U32, BOOL, DType.C64)
             .since(3, I8, I16)
+            .orQuantized()
             .operand(1, "shape", I32, I64)
             .maxRank(8)
             .runtimes("2.5.0", "2.5.0", "2.5.0");
@@ -193,6 +205,7 @@ public final class TflArray {
             .since(2, BOOL, STRING)
             .since(3, I8, I16)
             .since(4, F16)
+            .orQuantized()
             .operand(0, "dimensions", I32, I64)
             .runtimes("1.13.0", "2.3.0", "2.5.0", "2.12.0");
     public static final TflOp RANGE = pure("range", 96, "Evenly spaced numbers.", Generating.RANGE)
@@ -205,6 +218,7 @@ public final class TflArray {
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(3, I16)
+            .orQuantized()
             .operand(1, "paddings", I32, I64)
             .runtimes("1.13.1", "2.3.0", "2.12.0");
     public static final TflOp ONE_HOT = pure("one_hot", 85, "Marks each index along a new axis.", Generating.ONE_HOT)
@@ -222,6 +236,7 @@ public final class TflArray {
                     "reverse_sequence", 112, "Reverses the start of each sequence.", Reordering.REVERSE_SEQUENCE)
             .options(87, ArrayAttrs.SEQ_DIM, ArrayAttrs.BATCH_DIM)
             .since(1, F32, I16, I32, I64, U8)
+            .orQuantized()
             .operand(1, "lengths", I32, I64)
             .runtimes("1.14.0");
 
@@ -231,6 +246,7 @@ public final class TflArray {
             .since(2, STRING)
             .since(3, I16)
             .since(5, BOOL)
+            .orQuantized()
             .operand(1, "indices", I16, I32, I64)
             .needsVersion(op -> op.operand(1).element() == I16 ? 4 : 1)
             .runtimes("1.14.0", "2.3.0", "2.5.0", "2.13.0", "2.16.0");
@@ -238,6 +254,7 @@ public final class TflArray {
                     "scatter_nd", 122, "Adds slices to zeros at some coordinates.", Addressing.SCATTER_ND)
             .typedBy(1)
             .since(1, F32, I8, I32, I64, U8, BOOL)
+            .orQuantized()
             .operand(0, "indices", I32)
             .operand(2, "shape", I32)
             .runtimes("2.1.0");
@@ -251,6 +268,7 @@ public final class TflArray {
             .since(1, F32, I32)
             .since(2, I64)
             .since(3, I8, U8)
+            .orQuantized()
             .operand(0, "indices", I32, I64)
             .operand(1, "shape", I32, I64)
             .maxRank(4)
@@ -266,6 +284,7 @@ public final class TflArray {
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(3, I16)
+            .orQuantized()
             .operand(1, "k", I32)
             .limit(op -> op.result(1).element() == I32 ? null : "whose indices must be i32")
             .runtimes("1.7.0", "1.14.0", "2.13.0");
@@ -278,6 +297,7 @@ public final class TflArray {
                     "unique", 103, "The distinct elements, and the index of each element among them.", Searching.UNIQUE)
             .options(80, List.of(new Slot.ResultType(1)))
             .since(1, F32, I8, I16, I32, I64, U8)
+            .orQuantized()
             .runtimes("1.14.0");
 
     public static final TflOp SPACE_TO_BATCH_ND =
@@ -289,20 +309,24 @@ public final class TflArray {
             .options(19, ArrayAttrs.BLOCK_SIZE)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
+            .orQuantized()
             .runtimes("1.5.0", "1.14.0");
     public static final TflOp DEPTH_TO_SPACE = pure(
                     "depth_to_space", 5, "Moves the channels into blocks of pixels.", Blocks.DEPTH_TO_SPACE)
             .options(94, ArrayAttrs.BLOCK_SIZE)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
+            .orQuantized()
             .runtimes("2.1.0", "2.5.0");
     public static final TflOp MATRIX_DIAG = pure(
                     "matrix_diag", 113, "Square matrices with these diagonals.", Diagonals.MAKE)
             .since(1, F32, I8, I16, I32, I64, U8)
+            .orQuantized()
             .runtimes("1.14.0");
     public static final TflOp MATRIX_SET_DIAG = pure(
                     "matrix_set_diag", 115, "Replaces the diagonal of each matrix.", Diagonals.SET)
             .since(1, F32, I8, I16, I32, I64, U8)
+            .orQuantized()
             .runtimes("1.14.0");
 
     private TflArray() {}
@@ -315,6 +339,7 @@ public final class TflArray {
                 .since(1, F32, I32, I64, U8)
                 .since(2, I8)
                 .since(3, I16)
+                .orQuantized()
                 .operand(1, "paddings", I32, I64)
                 .maxRank(5)
                 .needsVersion(op -> aboveRank(op, 4, 4))
@@ -326,6 +351,7 @@ public final class TflArray {
                 .since(1, F32, I32, I64, U8)
                 .since(2, I8)
                 .since(4, I16)
+                .orQuantized()
                 .operand(1, "block", I32)
                 .operand(2, "border", I32)
                 .maxRank(4)

@@ -48,8 +48,10 @@ public final class TflEmbedding {
                     "embedding_lookup", 7, "The rows of (indices, table).", Shapes.ROWS)
             .typedBy(1)
             .since(1, F32, I32, I8, U8)
+            .orQuantized()
+            .needsVersion(QuantizedVersion.EMBEDDING_LOOKUP)
             .operand(0, "indices", I32)
-            .runtimes("1.13.0");
+            .runtimes("1.13.0", "1.14.0", "1.14.0", "2.18.0");
 
     public static final TflOp EMBEDDING_LOOKUP_SPARSE = pure(
                     "embedding_lookup_sparse",

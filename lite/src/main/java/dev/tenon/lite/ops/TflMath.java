@@ -48,6 +48,9 @@ public final class TflMath {
             .since(1, F32, I32)
             .since(4, I64)
             .since(5, I16)
+            .quantizedSince(1, U8, I16)
+            .quantizedSince(2, I8)
+            .needsVersion(QuantizedVersion.ADD)
             .limit(new BroadcastLimit(6))
             .runtimes("1.5.0", "1.14.0", "2.4.0", "2.6.0", "2.13.0");
     public static final TflOp SUB = pure("sub", 41, "Difference.", Activation.after(Binary.SUB))
@@ -55,21 +58,29 @@ public final class TflMath {
             .nonZeroDefaults(TflQuantization.POT_SCALE_INT16)
             .since(1, F32, I32)
             .since(4, I64)
+            .quantizedSince(1, U8, I16)
+            .quantizedSince(2, I8)
+            .needsVersion(QuantizedVersion.SUB)
             .limit(new BroadcastLimit(6))
             .needsVersion(new BroadcastLimit.Version(3))
-            .runtimes("1.6.0", "1.14.0", "2.3.0", "2.4.0");
+            .runtimes("1.6.0", "1.14.0", "2.3.0", "2.4.0", "2.4.0");
     public static final TflOp MUL = pure("mul", 18, "Product.", Activation.after(Binary.MUL), COMMUTATIVE)
             .options(21, ACTIVATION)
             .since(1, F32, I32)
             .since(5, I64)
             .since(6, C64)
             .since(7, I16, U32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(4, I16)
+            .needsVersion(QuantizedVersion.MUL)
             .limit(new BroadcastLimit(6))
             .runtimes("1.5.0", "1.14.0", "1.15.0", "2.3.0", "2.6.0", "2.11.0", "2.13.0");
     public static final TflOp DIV = pure(
                     "div", 42, "Quotient; of integers, rounded towards zero.", Activation.after(Binary.DIV))
             .options(29, ACTIVATION)
             .since(1, F32, I32)
+            .quantizedSince(1, U8)
             .limit(new BroadcastLimit(5))
             .needsVersion(new BroadcastLimit.Version(2))
             .runtimes("1.6.0", "2.3.0");
@@ -96,6 +107,7 @@ public final class TflMath {
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(4, I16)
+            .orQuantized()
             .limit(new BroadcastLimit(5))
             .needsVersion(new BroadcastLimit.Version(3))
             .runtimes("1.14.0", "1.14.0", "2.3.0", "2.3.0");
@@ -104,6 +116,7 @@ public final class TflMath {
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(4, I16)
+            .orQuantized()
             .limit(new BroadcastLimit(5))
             .needsVersion(new BroadcastLimit.Version(3))
             .runtimes("1.14.0", "1.14.0", "2.3.0", "2.3.0");
@@ -111,8 +124,9 @@ public final class TflMath {
                     "squared_difference", 99, "(x - y)^2.", Binary.SQUARED_DIFFERENCE, COMMUTATIVE)
             .options(76)
             .since(1, F32, I32)
+            .quantizedSince(2, I8)
             .limit(new BroadcastLimit(4))
-            .runtimes("1.13.1");
+            .runtimes("1.13.1", "2.5.0");
     public static final TflOp ATAN2 = pure("atan2", 156, "The angle of a point, given y and x.", Binary.ATAN2)
             .options(122)
             .since(1, F32, F64)
@@ -129,6 +143,8 @@ public final class TflMath {
             .since(1, F32)
             .since(4, I16)
             .since(5, I32)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
             .runtimes("1.13.0", "2.4.0", "2.5.0", "2.6.0", "2.12.0");
     public static final TflOp NEG = pure("neg", 59, "Negation.", Unary.NEG)
             .options(42)
@@ -145,12 +161,20 @@ public final class TflMath {
             .runtimes("1.12.0");
     public static final TflOp SQRT =
             pure("sqrt", 75, "Square root.", Unary.SQRT).since(1, F32).runtimes("1.10.0");
-    public static final TflOp RSQRT =
-            pure("rsqrt", 76, "1 / sqrt(x).", Unary.RSQRT).since(1, F32).runtimes("1.10.0");
-    public static final TflOp EXP =
-            pure("exp", 47, "Exponential.", Unary.EXP).options(33).since(1, F32).runtimes("1.7.0");
-    public static final TflOp LOG =
-            pure("log", 73, "Natural logarithm.", Unary.LOG).since(1, F32).runtimes("1.14.0");
+    public static final TflOp RSQRT = pure("rsqrt", 76, "1 / sqrt(x).", Unary.RSQRT)
+            .since(1, F32)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.10.0", "2.5.0", "2.15.0");
+    public static final TflOp EXP = pure("exp", 47, "Exponential.", Unary.EXP)
+            .options(33)
+            .since(1, F32)
+            .quantizedSince(2, I8, I16)
+            .runtimes("1.7.0", "2.12.0");
+    public static final TflOp LOG = pure("log", 73, "Natural logarithm.", Unary.LOG)
+            .since(1, F32)
+            .quantizedSince(2, I8, I16)
+            .runtimes("1.14.0", "2.15.0");
     public static final TflOp SIN =
             pure("sin", 66, "Sine.", Unary.SIN).since(1, F32).runtimes("1.9.0");
     public static final TflOp COS =
@@ -172,74 +196,110 @@ public final class TflMath {
             .needsVersion(MathLimit::castVersion)
             .runtimes("1.5.0", "2.7.0", "2.8.0", "2.9.0", "2.12.0", "2.15.0", "2.17.0");
 
-    public static final TflOp RELU =
-            pure("relu", 19, "max(x, 0).", Unary.RELU).since(1, F32).runtimes("1.5.0");
-    public static final TflOp RELU6 =
-            pure("relu6", 21, "Clamps to [0, 6].", Unary.RELU6).since(1, F32).runtimes("1.5.0");
+    public static final TflOp RELU = pure("relu", 19, "max(x, 0).", Unary.RELU)
+            .since(1, F32)
+            .quantizedSince(2, U8, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.5.0", "2.1.0", "2.5.0");
+    public static final TflOp RELU6 = pure("relu6", 21, "Clamps to [0, 6].", Unary.RELU6)
+            .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.5.0", "1.14.0", "2.5.0");
     public static final TflOp RELU_N1_TO_1 = pure("relu_n1_to_1", 20, "Clamps to [-1, 1].", Unary.RELU_N1_TO_1)
             .since(1, F32)
+            .quantizedSince(1, U8, I8)
             .runtimes("1.5.0");
     public static final TflOp RELU_0_TO_1 = pure("relu_0_to_1", 152, "Clamps to [0, 1].", Unary.RELU_0_TO_1)
             .since(1, F32)
+            .quantizedSince(1, U8, I8)
             .runtimes("2.10.0");
     public static final TflOp LEAKY_RELU = pure("leaky_relu", 98, "Scales what is negative.", Unary.LEAKY_RELU)
             .options(75, ALPHA)
             .since(1, F32)
-            .runtimes("1.13.1");
+            .quantizedSince(1, U8, I8)
+            .quantizedSince(2, I16)
+            .runtimes("1.13.1", "2.3.0");
     public static final TflOp PRELU = pure("prelu", 54, "Scales what is negative by a tensor.", Binary.PRELU)
             .since(1, F32)
+            .quantizedSince(1, U8, I8)
             .limit(new BroadcastLimit(4))
             .runtimes("1.8.0");
     public static final TflOp ELU = pure("elu", 111, "exp(x) - 1 below zero, else x.", Unary.ELU)
             .since(1, F32)
+            .quantizedSince(1, I8)
             .runtimes("1.14.0");
     public static final TflOp GELU = pure("gelu", 150, "x times the normal distribution function of x.", Unary.GELU)
             .options(116, APPROXIMATE)
             .since(1, F32)
-            .runtimes("2.9.0");
+            .quantizedSince(2, U8, I8)
+            .runtimes("2.9.0", "2.9.0");
     public static final TflOp HARD_SWISH = pure("hard_swish", 117, "x * relu6(x + 3) / 6.", Unary.HARD_SWISH)
             .options(91)
             .since(1, F32)
+            .quantizedSince(1, U8, I8)
             .runtimes("1.15.0");
     public static final TflOp LOGISTIC = pure("logistic", 14, "1 / (1 + exp(-x)).", Unary.LOGISTIC)
             .since(1, F32)
-            .runtimes("1.14.0");
-    public static final TflOp TANH =
-            pure("tanh", 28, "Hyperbolic tangent.", Unary.TANH).since(1, F32).runtimes("1.14.0");
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.14.0", "1.14.0", "2.3.0");
+    public static final TflOp TANH = pure("tanh", 28, "Hyperbolic tangent.", Unary.TANH)
+            .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.14.0", "1.14.0", "2.3.0");
 
     public static final TflOp EQUAL = pure("equal", 71, "x == y.", Comparison.EQUAL, COMMUTATIVE)
             .options(53)
             .since(1, F32, I32, I64, BOOL)
             .since(3, STRING)
             .since(4, I16)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
             .limit(new BroadcastLimit(4))
             .runtimes("1.14.0", "1.14.0", "2.3.0", "2.13.0");
     public static final TflOp NOT_EQUAL = pure("not_equal", 72, "x != y.", Comparison.NOT_EQUAL, COMMUTATIVE)
             .options(54)
             .since(1, F32, I32, I64, BOOL)
             .since(3, STRING)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
             .limit(new BroadcastLimit(4))
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp LESS = pure("less", 58, "x < y.", Comparison.LESS)
             .options(41)
             .since(1, F32, I32, I64)
             .since(3, I16)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
             .limit(new BroadcastLimit(4))
             .runtimes("1.14.0", "1.14.0", "2.13.0");
     public static final TflOp LESS_EQUAL = pure("less_equal", 63, "x <= y.", Comparison.LESS_EQUAL)
             .options(46)
             .since(1, F32, I32, I64)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
             .limit(new BroadcastLimit(4))
-            .runtimes("1.14.0");
+            .runtimes("1.14.0", "1.14.0");
     public static final TflOp GREATER = pure("greater", 61, "x > y.", Comparison.GREATER)
             .options(44)
             .since(1, F32, I32, I64)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
             .limit(new BroadcastLimit(4))
-            .runtimes("1.14.0");
+            .runtimes("1.14.0", "1.14.0");
     public static final TflOp GREATER_EQUAL = pure("greater_equal", 62, "x >= y.", Comparison.GREATER_EQUAL)
             .options(45)
             .since(1, F32, I32, I64)
             .since(3, I16)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
             .limit(new BroadcastLimit(4))
             .runtimes("1.14.0", "1.14.0", "2.13.0");
     public static final TflOp LOGICAL_AND = pure("logical_and", 86, "Both.", Binary.AND, COMMUTATIVE)
@@ -261,6 +321,7 @@ public final class TflMath {
             .since(1, F32, I16, I32, I64, U8, BOOL)
             .since(2, I8)
             .since(4, U32)
+            .orQuantized()
             .typedBy(1)
             .needsVersion(op -> op.result().rank() > 4 ? 3 : 1)
             .runtimes("1.14.0", "1.14.0", "2.12.0", "2.12.0");
@@ -269,6 +330,7 @@ public final class TflMath {
             .options(98)
             .since(1, F32, I8, I16, I32, I64, U8, BOOL)
             .since(2, U32)
+            .orQuantized()
             .typedBy(1)
             .limit(new BroadcastLimit(5))
             .runtimes("2.2.0", "2.12.0");
@@ -286,22 +348,30 @@ public final class TflMath {
 
     public static final TflOp SUM = reduction("sum", 74, "Sum along axes.", Reduction.SUM)
             .since(1, F32, I32, I64)
-            .runtimes("1.10.0");
+            .quantizedSince(1, U8, I16)
+            .quantizedSince(2, I8)
+            .runtimes("1.10.0", "1.15.0");
     public static final TflOp MEAN = reduction("mean", 40, "Mean along axes.", Reduction.MEAN)
             .since(1, F32, I32, I64)
-            .runtimes("1.6.0");
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.6.0", "1.14.0", "2.4.0");
     public static final TflOp REDUCE_PROD = reduction("reduce_prod", 81, "Product along axes.", Reduction.PROD)
             .since(1, F32, I32, I64)
-            .runtimes("1.11.0");
+            .quantizedSince(2, I8, I16)
+            .runtimes("1.11.0", "2.6.0");
     public static final TflOp REDUCE_MAX = reduction("reduce_max", 82, "Largest along axes.", Reduction.MAX)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(3, I16)
+            .orQuantized()
             .runtimes("1.11.0", "1.14.0", "2.5.0");
     public static final TflOp REDUCE_MIN = reduction("reduce_min", 89, "Smallest along axes.", Reduction.MIN)
             .since(1, F32, I32, I64, U8)
             .since(2, I8)
             .since(3, I16)
+            .orQuantized()
             .runtimes("1.11.0", "1.14.0", "2.5.0");
     public static final TflOp REDUCE_ANY = reduction("reduce_any", 91, "Whether any is true along axes.", Reduction.ANY)
             .since(1, BOOL)
@@ -315,6 +385,7 @@ public final class TflMath {
             .since(1, F32, I32, U8)
             .since(2, I8)
             .since(3, BOOL)
+            .orQuantized()
             .operand(1, "axis", I32, I64)
             .limit(MathLimit.INDEX_RESULT)
             .runtimes("1.9.0", "1.14.0", "2.9.0");
@@ -323,6 +394,7 @@ public final class TflMath {
             .since(1, F32, I32, U8)
             .since(2, I8)
             .since(3, BOOL)
+            .orQuantized()
             .operand(1, "axis", I32, I64)
             .limit(MathLimit.INDEX_RESULT)
             .runtimes("1.9.0", "1.14.0", "2.9.0");

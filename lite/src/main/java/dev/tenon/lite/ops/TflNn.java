@@ -1,12 +1,14 @@
 package dev.tenon.lite.ops;
 
 import static dev.tenon.ir.DType.F32;
+import static dev.tenon.ir.DType.I16;
 import static dev.tenon.ir.DType.I32;
+import static dev.tenon.ir.DType.I8;
+import static dev.tenon.ir.DType.U8;
 import static dev.tenon.lite.ops.Activation.ACTIVATION;
 import static dev.tenon.lite.ops.TflOps.pure;
 
 import dev.tenon.ir.Attr;
-import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
@@ -62,8 +64,12 @@ public final class TflNn {
             .options(1, PADDING, STRIDE_W, STRIDE_H, ACTIVATION, DILATION_W, DILATION_H, TflQuantization.BIAS_TYPE)
             .nonZeroDefaults(DILATION_W, DILATION_H)
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(3, I8)
+            .quantizedSince(4, I16)
+            .needsVersion(QuantizedVersion.CONV)
             .needsVersion(op -> isGrouped(op) ? 6 : 1)
-            .runtimes("1.5.0", "1.14.0", "1.14.0", "2.3.0", "2.4.0", "2.9.0");
+            .runtimes("1.5.0", "1.14.0", "1.14.0", "2.3.0", "2.4.0", "2.9.0", "2.11.0", "2.15.0");
 
     public static final TflOp DEPTHWISE_CONV_2D = pure(
                     "depthwise_conv_2d",
@@ -73,8 +79,12 @@ public final class TflNn {
             .options(2, PADDING, STRIDE_W, STRIDE_H, DEPTH_MULTIPLIER, ACTIVATION, DILATION_W, DILATION_H)
             .nonZeroDefaults(DILATION_W, DILATION_H)
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(3, I8)
+            .quantizedSince(5, I16)
+            .needsVersion(QuantizedVersion.DEPTHWISE_CONV)
             .needsVersion(op -> op.get(DILATION_H) > 1 || op.get(DILATION_W) > 1 ? 2 : 1)
-            .runtimes("1.5.0", "1.12.0");
+            .runtimes("1.5.0", "1.12.0", "1.14.0", "2.2.0", "2.3.0", "2.3.0");
 
     public static final TflOp TRANSPOSE_CONV = pure(
                     "transpose_conv",
@@ -84,11 +94,15 @@ public final class TflNn {
             .options(49, PADDING, STRIDE_W, STRIDE_H, ACTIVATION, TflQuantization.BIAS_TYPE)
             .typedBy(2)
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .needsVersion(QuantizedVersion.TRANSPOSE_CONV)
             .operand(0, "result shape", I32)
             .needsVersion(op -> op.get(ACTIVATION) != Activation.NONE
                     ? 4
                     : op.operandCount() > 3 && !op.operand(3).isNone() ? 3 : 1)
-            .runtimes("1.9.0", "2.2.0", "2.3.0", "2.13.0");
+            .runtimes("1.9.0", "2.2.0", "2.3.0", "2.13.0", "2.15.0");
 
     public static final TflOp CONV_3D = volumetric(
                     "conv_3d",
@@ -122,12 +136,19 @@ public final class TflNn {
                     TflQuantization.ASYMMETRIC_INPUTS,
                     TflQuantization.BIAS_TYPE)
             .limit(op -> op.get(TflQuantization.WEIGHTS_FORMAT) == TflQuantization.WeightsFormat.DEFAULT
+                            || op.operand(0).dtype() == U8
                     ? null
                     : "whose float weights cannot be shuffled")
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(4, I8)
+            .quantizedSince(7, I16)
+            .needsVersion(QuantizedVersion.FULLY_CONNECTED)
             .limit(op -> op.operand(1).shape().size() == 0 ? "whose weights cannot be empty" : null)
             .needsVersion(op -> op.operandCount() == 2 ? 6 : op.get(KEEP_NUM_DIMS) ? 5 : 1)
-            .runtimes("1.5.0", "1.10.0", "1.14.0", "1.14.0", "2.0.0", "2.1.0");
+            .runtimes(
+                    "1.5.0", "1.10.0", "1.14.0", "1.14.0", "2.0.0", "2.1.0", "2.3.0", "2.3.0", "2.3.0", "2.11.0",
+                    "2.15.0", "2.17.0");
 
     public static final TflOp BATCH_MATMUL = pure(
                     "batch_matmul",
@@ -136,16 +157,25 @@ public final class TflNn {
                     new MatrixProduct(ADJ_X, ADJ_Y, true))
             .options(101, ADJ_X, ADJ_Y, TflQuantization.ASYMMETRIC_INPUTS)
             .since(1, F32)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .needsVersion(QuantizedVersion.BATCH_MATMUL)
             .maxRank(5)
             .limit(op -> op.get(ADJ_X)
                             && !mayFlipLeft(op.operand(0).shape(), op.operand(1).shape())
                     ? "whose adj_x is wrong when the right side broadcasts"
                     : null)
-            .runtimes("2.3.0");
+            .runtimes("2.3.0", "2.3.0", "2.4.0", "2.5.0");
 
-    public static final TflOp MAX_POOL_2D = pool("max_pool_2d", 17, "The maximum of each window.", Pooling.Kind.MAX);
-    public static final TflOp AVERAGE_POOL_2D =
-            pool("average_pool_2d", 1, "The mean of each window.", Pooling.Kind.MEAN);
+    public static final TflOp MAX_POOL_2D = pool("max_pool_2d", 17, "The maximum of each window.", Pooling.Kind.MAX)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16);
+    public static final TflOp AVERAGE_POOL_2D = pool(
+                    "average_pool_2d", 1, "The mean of each window.", Pooling.Kind.MEAN)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16);
     public static final TflOp L2_POOL_2D =
             pool("l2_pool_2d", 12, "The root mean square of each window.", Pooling.Kind.ROOT_MEAN_SQUARE);
 
@@ -153,13 +183,18 @@ public final class TflNn {
                     "softmax", 25, "Softmax along the last axis.", new Normalization(Normalization.Kind.SOFTMAX))
             .options(9, BETA)
             .since(1, F32)
-            .runtimes("1.5.0");
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(3, I16)
+            .runtimes("1.5.0", "1.14.0", "2.3.0");
 
     public static final TflOp LOG_SOFTMAX = pure(
                     "log_softmax", 50, "The logarithm of softmax.", new Normalization(Normalization.Kind.LOG_SOFTMAX))
             .options(36)
             .since(1, F32)
-            .runtimes("1.14.0");
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .runtimes("1.14.0", "1.14.0");
 
     /** Its options have an activation, but the kernel rejects any. */
     public static final TflOp L2_NORMALIZATION = pure(
@@ -170,8 +205,10 @@ public final class TflNn {
             .options(12, ACTIVATION)
             .limit(op -> op.get(ACTIVATION) == Activation.NONE ? null : "which takes no activation")
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
             .maxRank(4)
-            .runtimes("1.5.0");
+            .runtimes("1.5.0", "1.14.0");
 
     public static final TflOp LOCAL_RESPONSE_NORMALIZATION = pure(
                     "local_response_normalization",
@@ -195,8 +232,11 @@ public final class TflNn {
                             Slot.of(Resize.ALIGN_CORNERS),
                             Slot.of(Resize.HALF_PIXEL_CENTERS)))
             .since(1, F32)
+            .quantizedSince(1, U8)
+            .quantizedSince(2, I8)
+            .quantizedSince(4, I16)
             .needsVersion(op -> op.get(Resize.HALF_PIXEL_CENTERS) ? 3 : 1)
-            .runtimes("1.7.0", "1.14.0", "2.2.0");
+            .runtimes("1.7.0", "1.14.0", "2.2.0", "2.5.0");
 
     public static final TflOp RESIZE_NEAREST_NEIGHBOR = pure(
                     "resize_nearest_neighbor",
@@ -204,9 +244,10 @@ public final class TflNn {
                     "Resizes images by picking pixels.",
                     new Resize(Resize.Method.NEAREST))
             .options(74, Resize.ALIGN_CORNERS, Resize.HALF_PIXEL_CENTERS)
-            .since(1, F32, DType.U8)
-            .since(2, DType.I8)
-            .since(4, DType.I16)
+            .since(1, F32, U8)
+            .since(2, I8)
+            .since(4, I16)
+            .orQuantized()
             .needsVersion(op -> op.get(Resize.HALF_PIXEL_CENTERS) || op.get(Resize.ALIGN_CORNERS) ? 3 : 1)
             .runtimes("1.13.1", "1.14.0", "2.3.0", "2.4.0");
 
@@ -283,7 +324,7 @@ public final class TflNn {
         return pure(name, code, summary, Activation.after(new Pooling(kind, POOL_WINDOW)))
                 .options(5, PADDING, STRIDE_W, STRIDE_H, FILTER_W, FILTER_H, ACTIVATION)
                 .since(1, F32)
-                .runtimes("1.5.0");
+                .runtimes("1.5.0", "1.14.0", "2.3.0");
     }
 
     private static Window window(Inference op, Shape sizes) {

@@ -5,11 +5,13 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,8 @@ public final class TflOp extends OpDef {
 
     private final int code;
     private final Map<DType, Integer> versionByType = new LinkedHashMap<>();
+    private final Map<DType, Integer> versionByStorage = new EnumMap<>(DType.class);
+    private final List<ToIntFunction<Operation>> featureVersions = new ArrayList<>(0);
     private final List<OperandTypes> otherOperands = new ArrayList<>(0);
     private final List<Limit> limits = new ArrayList<>(0);
     private int typedOperand;
@@ -45,7 +49,6 @@ public final class TflOp extends OpDef {
     private List<Attr<?>> nonZeroDefaults = List.of();
     private List<Slot> slots = List.of();
     private List<String> runtimes = List.of();
-    private @Nullable ToIntFunction<Operation> featureVersion;
 
     TflOp(String name, int code, String summary, Semantics semantics, Trait... traits) {
         super("tfl." + name, summary, semantics, traits);
@@ -88,6 +91,20 @@ public final class TflOp extends OpDef {
         return this;
     }
 
+    /** The kernel takes quantized types that are stored in these ways from this op version on. */
+    TflOp quantizedSince(int version, DType... stored) {
+        for (DType type : stored) versionByStorage.put(type, version);
+        return this;
+    }
+
+    /** The kernel takes a quantized type wherever {@link #since} has said that it takes the stored integers. */
+    TflOp orQuantized() {
+        for (Map.Entry<DType, Integer> row : versionByType.entrySet()) {
+            if (row.getKey().isInteger()) quantizedSince(row.getValue(), row.getKey());
+        }
+        return this;
+    }
+
     /** The operand that {@link #since} speaks of, if not the first; -1 for the first result. */
     TflOp typedBy(int operand) {
         typedOperand = operand;
@@ -113,7 +130,7 @@ public final class TflOp extends OpDef {
 
     /** The version that the op's attributes and shapes need, apart from its types. */
     TflOp needsVersion(ToIntFunction<Operation> version) {
-        featureVersion = version;
+        featureVersions.add(version);
         return this;
     }
 
@@ -162,16 +179,26 @@ public final class TflOp extends OpDef {
         return Collections.unmodifiableMap(versionByType);
     }
 
+    /** Like {@link #versionByType}, for quantized types, which go by how they are stored. */
+    public Map<DType, Integer> versionByStorage() {
+        return Collections.unmodifiableMap(versionByStorage);
+    }
+
     public int maxRank() {
         return maxRank;
     }
 
     /** The lowest op version that runs this op correctly. */
     public int version(Operation op) {
-        int byType = versionByType.isEmpty()
-                ? 1
-                : versionByType.getOrDefault(typed(op).dtype(), 1);
-        return featureVersion == null ? byType : Math.max(byType, featureVersion.applyAsInt(op));
+        Integer byType = versionByType.isEmpty() ? null : versionFor(typed(op).element());
+        int version = byType == null ? 1 : byType;
+        for (ToIntFunction<Operation> feature : featureVersions) version = Math.max(version, feature.applyAsInt(op));
+        return version;
+    }
+
+    private @Nullable Integer versionFor(ElementType element) {
+        if (element instanceof QuantizedType type) return versionByStorage.get(type.storage());
+        return element instanceof DType type ? versionByType.get(type) : null;
     }
 
     /** The first release that runs an op version, such as "2.3.0". */
@@ -185,8 +212,7 @@ public final class TflOp extends OpDef {
 
     @Override
     public @Nullable String refusal(Operation op) {
-        if (!versionByType.isEmpty()
-                && !(typed(op).element() instanceof DType type && versionByType.containsKey(type))) {
+        if (!versionByType.isEmpty() && versionFor(typed(op).element()) == null) {
             return "whose " + (typedOperand < 0 ? "result" : "input") + " cannot be "
                     + typed(op).element();
         }

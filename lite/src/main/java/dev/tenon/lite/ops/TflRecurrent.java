@@ -1,6 +1,7 @@
 package dev.tenon.lite.ops;
 
 import static dev.tenon.ir.DType.F32;
+import static dev.tenon.ir.DType.I8;
 import static dev.tenon.lite.ops.Activation.ACTIVATION;
 import static dev.tenon.lite.ops.TflQuantization.ASYMMETRIC_INPUTS;
 
@@ -47,6 +48,8 @@ public final class TflRecurrent {
                     "lstm", 16, "One step of a long short-term memory.", new Widths(OUTPUT_STATE))
             .options(14, ACTIVATION, CELL_CLIP, PROJ_CLIP, KERNEL_TYPE, ASYMMETRIC_INPUTS)
             .limit(op -> op.get(KERNEL_TYPE) == Kernel.FULL ? null : "whose basic kernel is not supported yet")
+            .quantizedSince(1, I8)
+            .needsVersion(QuantizedVersion.LSTM)
             .runtimes("1.7.0", "1.10.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "unidirectional_sequence_lstm",
@@ -55,6 +58,8 @@ public final class TflRecurrent {
                     new Widths(OUTPUT_STATE))
             .options(71, ACTIVATION, CELL_CLIP, PROJ_CLIP, TIME_MAJOR, ASYMMETRIC_INPUTS, DIAGONAL_RECURRENT)
             .needsVersion(op -> op.get(DIAGONAL_RECURRENT) ? 4 : 1)
+            .quantizedSince(1, I8)
+            .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.13.1", "1.14.0", "2.3.0", "2.12.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_LSTM = layer(
                     "bidirectional_sequence_lstm",
@@ -63,13 +68,16 @@ public final class TflRecurrent {
                     new Widths(35, 37))
             .options(69, ACTIVATION, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR_BY_DEFAULT, ASYMMETRIC_INPUTS)
             .nonZeroDefaults(TIME_MAJOR_BY_DEFAULT)
+            .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "1.14.0");
     public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(4))
             .options(7, ACTIVATION, ASYMMETRIC_INPUTS)
+            .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.5.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(4))
             .options(31, TIME_MAJOR, ACTIVATION, ASYMMETRIC_INPUTS)
+            .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp BIDIRECTIONAL_SEQUENCE_RNN = layer(
                     "bidirectional_sequence_rnn",
@@ -77,9 +85,12 @@ public final class TflRecurrent {
                     "Runs a plain recurrent layer each way along a sequence.",
                     new Widths(4, 8))
             .options(70, TIME_MAJOR, ACTIVATION, MERGE_OUTPUTS, ASYMMETRIC_INPUTS)
+            .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
     public static final TflOp SVDF = layer("svdf", 27, "A low-rank filter over the last few inputs.", new Filters())
             .options(6, SVDF_RANK, ACTIVATION, ASYMMETRIC_INPUTS)
+            .quantizedSince(3, I8)
+            .needsVersion(QuantizedVersion.SVDF)
             .runtimes("1.5.0", "1.14.0", "2.2.0", "2.3.0");
 
     private TflRecurrent() {}

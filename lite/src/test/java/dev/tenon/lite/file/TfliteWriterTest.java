@@ -148,6 +148,7 @@ class TfliteWriterTest {
         for (OpDef each : Tfl.DIALECT.ops()) {
             if (!(each instanceof TflOp def) || def.code() == TflOp.NO_CODE) continue;
             int highest = def.versionByType().values().stream().reduce(1, Math::max);
+            highest = def.versionByStorage().values().stream().reduce(highest, Math::max);
             assertThat(def.firstRuntime(highest)).as(def.name()).matches("\\d+\\.\\d+\\.\\d+");
         }
     }
