@@ -14,6 +14,9 @@ module dev.tenon.lite {
     exports dev.tenon.lite.file to
             dev.tenon.lowering,
             dev.tenon.api;
+    exports dev.tenon.lite.target to
+            dev.tenon.lowering,
+            dev.tenon.api;
     exports dev.tenon.lite.fuse to
             dev.tenon.lowering;
 }

@@ -2,10 +2,12 @@ package dev.tenon;
 
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Texts;
-import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.target.Device;
+import dev.tenon.lowering.Escape;
 import dev.tenon.lowering.TfToTflite;
 import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +32,9 @@ public final class ConvertOptions {
         final Map<String, InputTensor> inputs = new LinkedHashMap<>();
         final Set<String> outputs = new LinkedHashSet<>();
         final Set<String> disabledRules = new LinkedHashSet<>();
+        final Set<Escape> escapes = EnumSet.noneOf(Escape.class);
         OutputFormat format = OutputFormat.TFLITE;
+        Target target = Target.CPU;
 
         Settings copy() {
             Settings copy = new Settings();
@@ -39,7 +43,9 @@ public final class ConvertOptions {
             copy.inputs.putAll(inputs);
             copy.outputs.addAll(outputs);
             copy.disabledRules.addAll(disabledRules);
+            copy.escapes.addAll(escapes);
             copy.format = format;
+            copy.target = target;
             return copy;
         }
     }
@@ -124,7 +130,7 @@ public final class ConvertOptions {
      * @throws TenonException with the code {@code invalid-option} if there is no such rule
      */
     public ConvertOptions withDisabledRule(String name) {
-        List<String> rules = TfToTflite.rules().stream().map(Rule::name).toList();
+        List<String> rules = List.copyOf(TfToTflite.ruleNames());
         if (!rules.contains(name)) {
             String nearest = Texts.quoteSome(Spelling.nearest(name, rules));
             throw invalid("there is no rule named " + Texts.quote(name), "the nearest names are " + nearest);
@@ -132,6 +138,37 @@ public final class ConvertOptions {
         Settings next = settings.copy();
         next.disabledRules.add(name);
         return new ConvertOptions(next);
+    }
+
+    /** Chooses what the file is to run on. The default is {@link Target#CPU}. */
+    public ConvertOptions withTarget(Target target) {
+        Settings next = settings.copy();
+        next.target = Objects.requireNonNull(target);
+        return new ConvertOptions(next);
+    }
+
+    /** Keeps TensorFlow ops that have no builtin as Flex ops, for an app that includes the Flex delegate. */
+    public ConvertOptions withSelectTfOps() {
+        return with(Escape.FLEX);
+    }
+
+    /** Keeps ops that have no builtin as custom operators, for an app that registers kernels for them. */
+    public ConvertOptions withCustomOps() {
+        return with(Escape.CUSTOM);
+    }
+
+    private ConvertOptions with(Escape escape) {
+        Settings next = settings.copy();
+        next.escapes.add(escape);
+        return new ConvertOptions(next);
+    }
+
+    Set<Escape> escapes() {
+        return EnumSet.copyOf(settings.escapes);
+    }
+
+    Device device() {
+        return Device.valueOf(settings.target.name());
     }
 
     ImportOptions importOptions() {

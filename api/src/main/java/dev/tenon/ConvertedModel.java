@@ -8,6 +8,9 @@ import dev.tenon.ir.Texts;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteWriter;
+import dev.tenon.lite.target.CArray;
+import dev.tenon.lite.target.Device;
+import dev.tenon.lite.target.MicroReport;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -17,28 +20,40 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /** The result of a conversion, ready to be written. */
 public final class ConvertedModel {
     private final Path source;
-    private final Content content;
+    private final Function<String, Content> contentByName;
+    private volatile Content content;
+    private final List<String> misfits;
+    private final Optional<String> microSetup;
     private final List<SignatureInfo> signatures;
     private final SortedMap<String, Integer> operatorCounts;
     private final List<String> warnings;
     private final SequencedMap<String, Duration> timings = new LinkedHashMap<>();
 
-    ConvertedModel(Path source, IrModule module, OutputFormat format, Duration readTime, PassContext context) {
+    ConvertedModel(Path source, IrModule module, ConvertOptions options, Duration readTime, PassContext context) {
         this.source = source;
         signatures = signaturesOf(module);
         long start = System.nanoTime();
         TfliteWriter writer = TfliteWriter.of(module);
         operatorCounts = writer.operatorCounts();
-        content = switch (format) {
+        contentByName = name -> switch (options.format()) {
             case TFLITE -> Content.of(writer);
-            case MLIR -> new MlirContent(module);
+            case MLIR -> TextContent.mlir(module);
+            case C_ARRAY -> new TextContent(channel -> CArray.write(writer, name, channel));
         };
+        content = contentByName.apply("model");
+        misfits =
+                options.device().misfits(module).stream().map(Texts::printable).toList();
+        microSetup = options.device() == Device.MICRO
+                ? Optional.of(MicroReport.of(module).toString())
+                : Optional.empty();
         context.timed("lay-out", start);
         warnings = context.warnings().stream().map(Texts::printable).toList();
         timings.put("read", readTime);
@@ -59,6 +74,7 @@ public final class ConvertedModel {
 
     void write(OutputFile output) {
         try {
+            content = contentByName.apply(output.name());
             output.write(content);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
@@ -96,6 +112,16 @@ public final class ConvertedModel {
     /** Returns what the user should know of a result that is still right, as sentences that are safe to print. */
     public List<String> warnings() {
         return warnings;
+    }
+
+    /** Returns the operators that the {@link Target} does not run, as one line for each kind and reason. */
+    public List<String> misfits() {
+        return misfits;
+    }
+
+    /** Returns, for {@link Target#MICRO}, the C++ that registers the model's operators and sizes its arena. */
+    public Optional<String> microSetup() {
+        return microSetup;
     }
 
     /** Returns how long each step before writing took, in order. The steps may change between versions. */

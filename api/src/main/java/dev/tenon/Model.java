@@ -54,8 +54,8 @@ public final class Model {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
             IrModule module = source.importModule(options.importOptions(), context);
-            TfToTflite.pipeline().run(module, context);
-            return new ConvertedModel(path, module, options.format(), readTime, context);
+            TfToTflite.pipeline(options.device(), options.escapes()).run(module, context);
+            return new ConvertedModel(path, module, options, readTime, context);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }

@@ -72,6 +72,10 @@ final class OutputFile {
         }
     }
 
+    String name() {
+        return String.valueOf(given.getFileName());
+    }
+
     private static void replace(Path target, Content content) throws IOException {
         // Files.createTempFile would hide the result from other users, and seeds a SecureRandom, which is slow.
         String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());

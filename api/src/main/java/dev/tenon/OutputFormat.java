@@ -5,5 +5,7 @@ public enum OutputFormat {
     /** A flatbuffer that the TensorFlow Lite (LiteRT) interpreter runs. */
     TFLITE,
     /** The same operators as MLIR text in the {@code tfl} dialect, for reading. */
-    MLIR
+    MLIR,
+    /** The .tflite file as an array in C or C++ source, named after the file that it is written to. */
+    C_ARRAY
 }

@@ -58,7 +58,7 @@ class TenonTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "C_ARRAY") // an array is named after its file
     void everyWayToWriteGivesTheSameBytes(OutputFormat format) throws IOException {
         ConvertOptions options = ConvertOptions.defaults().withFormat(format);
         Model model = Tenon.load(CLASSIFIER);

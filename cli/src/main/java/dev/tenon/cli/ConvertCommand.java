@@ -4,6 +4,7 @@ import dev.tenon.ConvertOptions;
 import dev.tenon.ConvertedModel;
 import dev.tenon.OutputFormat;
 import dev.tenon.SignatureInfo;
+import dev.tenon.Target;
 import dev.tenon.Tenon;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,10 +49,20 @@ final class ConvertCommand implements Command {
                         .build());
         spec.addOption(OptionSpec.builder("--to")
                 .type(OutputFormat.class)
-                .converters(ConvertCommand::format)
+                .converters(text -> choice(OutputFormat.values(), text))
                 .paramLabel("FORMAT")
-                .description("tflite, or mlir for the same operators as text. The default is mlir if FILE ends in"
-                        + " .mlir, and otherwise tflite.")
+                .description("tflite, mlir for the same operators as text, or c-array for C source. The default"
+                        + " follows FILE's ending (.mlir; .c, .cc, .cpp or .h), and is otherwise tflite.")
+                .build());
+        spec.addOption(OptionSpec.builder("--target")
+                .type(Target.class)
+                .converters(text -> choice(Target.values(), text))
+                .paramLabel("TARGET")
+                .description("cpu, gpu or micro. Steers the conversion, and names each op that does not fit.")
+                .build());
+        spec.addOption(Options.flag("--select-tf-ops", "Keep TensorFlow ops that have no builtin as Flex ops.")
+                .build());
+        spec.addOption(Options.flag("--allow-custom-ops", "Keep ops that have no builtin as custom operators.")
                 .build());
         spec.addOption(Options.repeated("--disable-rule", "NAME", "Switch a rewrite rule off. Repeatable.")
                 .build());
@@ -69,9 +80,11 @@ final class ConvertCommand implements Command {
         Duration time = Duration.ofNanos(System.nanoTime() - start);
 
         for (String warning : converted.warnings()) terminal.err().println("warning: " + warning);
+        for (String misfit : converted.misfits()) terminal.err().println("warning: does not fit the target: " + misfit);
         Report report = new Report();
         for (SignatureInfo signature : converted.signatures()) report.signature(signature);
         report.operators(converted.operatorCounts());
+        converted.microSetup().ifPresent(setup -> setup.lines().forEach(report::line));
         if (arguments.matchedOptionValue("--timing", false)) report.timings(converted.timings(), time);
         report.line("Wrote " + output + " (" + Units.bytes(converted.size()) + ") in " + Units.time(time));
         // With -o /dev/stdout, the summary must not run into the model.
@@ -79,10 +92,12 @@ final class ConvertCommand implements Command {
     }
 
     private static ConvertOptions options(ParseResult arguments, Path output) {
-        boolean text = output.toString().toLowerCase(Locale.ROOT).endsWith(".mlir");
         ConvertOptions options = ConvertOptions.defaults()
-                .withFormat(arguments.matchedOptionValue("--to", text ? OutputFormat.MLIR : OutputFormat.TFLITE))
+                .withFormat(arguments.matchedOptionValue("--to", formatOf(output)))
+                .withTarget(arguments.matchedOptionValue("--target", Target.CPU))
                 .withTags(Options.tags(arguments));
+        if (arguments.matchedOptionValue("--select-tf-ops", false)) options = options.withSelectTfOps();
+        if (arguments.matchedOptionValue("--allow-custom-ops", false)) options = options.withCustomOps();
         for (String key : Options.<String>all(arguments, "--signature")) options = options.withSignature(key);
         for (InputArgument input : Options.<InputArgument>all(arguments, "--input-tensor")) {
             options = input.addTo(options);
@@ -99,11 +114,20 @@ final class ConvertCommand implements Command {
         return Options.path(text);
     }
 
-    private static OutputFormat format(String text) {
+    private static OutputFormat formatOf(Path output) {
+        String name = output.toString().toLowerCase(Locale.ROOT);
+        return switch (name.substring(name.lastIndexOf('.') + 1)) {
+            case "mlir" -> OutputFormat.MLIR;
+            case "c", "cc", "cpp", "h" -> OutputFormat.C_ARRAY;
+            default -> OutputFormat.TFLITE;
+        };
+    }
+
+    private static <E extends Enum<E>> E choice(E[] choices, String text) {
         List<String> names = new ArrayList<>();
-        for (OutputFormat format : OutputFormat.values()) {
-            String name = format.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            if (name.equalsIgnoreCase(text.replace('_', '-'))) return format;
+        for (E choice : choices) {
+            String name = choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
+            if (name.equalsIgnoreCase(text.replace('_', '-'))) return choice;
             names.add(name);
         }
         throw new TypeConversionException("'" + text + "' is not one of " + String.join(", ", names));

@@ -32,6 +32,7 @@ final class BuiltinsOnly implements Legalize.Target {
         if (hasUnknownShape(op) && !why.equals(NO_OPERATOR)) {
             return "if a size is what is missing, fix the model's input shapes with --input-tensor NAME=1x224x224x3";
         }
+        for (Escape escape : Escape.values()) if (escape.wrap(op) != null) return escape.advice();
         return "compute this outside the model, cutting the graph with --input-tensor or --output-tensor";
     }
 

@@ -9,6 +9,7 @@ import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.fuse.Fusions;
 import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.array.ArrayRules;
 import dev.tenon.lowering.control.ControlRules;
 import dev.tenon.lowering.math.MathRules;
@@ -19,6 +20,8 @@ import dev.tenon.tensorflow.pass.TfPasses;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** From an imported TensorFlow model to a module that the .tflite writer takes. */
 public final class TfToTflite {
@@ -32,22 +35,40 @@ public final class TfToTflite {
 
     private TfToTflite() {}
 
+    /** For the CPU, with builtins only. */
     public static Pipeline pipeline() {
+        return pipeline(Device.CPU, Set.of());
+    }
+
+    public static Pipeline pipeline(Device device, Set<Escape> escapes) {
+        Rewrite lower = new Rewrite("tf-to-tfl", Tfl.CONST, LOWER);
         return Pipeline.of(
+                device.prepare(),
                 new ExecutorToFunctional(),
                 TfPasses.standard(),
                 new Rewrite("tf-canonicalize", Tf.CONST, PREPARE),
                 new MergeCommonOps(),
-                new Legalize(new Rewrite("tf-to-tfl", Tfl.CONST, LOWER), new BuiltinsOnly()),
+                escapes.isEmpty() ? Pipeline.of() : Pipeline.of(lower, new WrapLeftovers(escapes)),
+                new Legalize(lower, new BuiltinsOnly()),
                 new MergeCommonOps(), // before fusing, so that patterns see one value where the model repeated it
                 new Rewrite("tfl-fuse", Tfl.CONST, Fusions.IN_PLACE),
                 new MergeCommonOps(),
                 new Legalize(new Rewrite("tfl-move-layouts", Tfl.CONST, Fusions.MOVING), new BuiltinsOnly()),
                 new MergeCommonOps(),
+                device.steer(),
                 ControlRules.FINISH);
     }
 
-    /** Every rule of the pipeline once, in the order in which they are tried. */
+    /** The names of the rules, for any device. */
+    public static SortedSet<String> ruleNames() {
+        SortedSet<String> names = new TreeSet<>();
+        for (Device device : Device.values()) {
+            for (Pass pass : pipeline(device, Set.of()).passes()) for (Rule rule : pass.rules()) names.add(rule.name());
+        }
+        return names;
+    }
+
+    /** Every rule of the CPU's pipeline once, in the order in which they are tried. */
     public static List<Rule> rules() {
         Set<Rule> rules = new LinkedHashSet<>();
         for (Pass pass : pipeline().passes()) rules.addAll(pass.rules());

@@ -10,6 +10,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.TflOp;
@@ -122,6 +123,12 @@ public final class Conversions {
         return convert(module, PassContext.checked());
     }
 
+    public static Converted convert(IrModule module, Pass pipeline) {
+        PassContext context = PassContext.checked();
+        pipeline.run(module, context);
+        return new Converted(module, context);
+    }
+
     private static Converted convert(IrModule module, PassContext context) {
         TfToTflite.pipeline().run(module, context);
         return new Converted(module, context);
@@ -155,7 +162,7 @@ public final class Conversions {
         }
     }
 
-    private static IrModule load(TestGraph graph, GraphValue... outputs) {
+    public static IrModule load(TestGraph graph, GraphValue... outputs) {
         List<InputTensor> inputs = graph.inputs().stream()
                 .map(input -> new InputTensor(input.name(), null))
                 .toList();

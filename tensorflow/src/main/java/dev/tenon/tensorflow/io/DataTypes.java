@@ -3,7 +3,9 @@ package dev.tenon.tensorflow.io;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.HandleType;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.OpaqueType;
+import java.util.List;
 import java.util.Locale;
 import org.tensorflow.proto.DataType;
 
@@ -41,6 +43,13 @@ final class DataTypes {
             case DataType.DT_INVALID_VALUE -> UNKNOWN;
             default -> opaque(plain);
         };
+    }
+
+    /** The inverse of {@link #of}. */
+    static int numberOf(ElementType element) {
+        ElementType plain = element instanceof HandleType handle ? new HandleType(handle.kind(), List.of()) : element;
+        for (int number = 1; number < REFERENCE; number++) if (of(number).equals(plain)) return number;
+        throw new InvalidOpException("TensorFlow has no type " + element);
     }
 
     private static OpaqueType opaque(int number) {
