@@ -5,10 +5,8 @@ import java.io.IOException;
 import java.nio.channels.WritableByteChannel;
 
 /** The bytes of an output file, which need not all be in memory. */
-interface Content {
+interface Content extends OutputFile.Writer {
     long size();
-
-    void writeTo(WritableByteChannel channel) throws IOException;
 
     static Content of(TfliteWriter writer) {
         return new Content() {

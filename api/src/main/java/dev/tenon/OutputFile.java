@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import dev.tenon.ir.Texts;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** A place that was checked to be fit for output, and is replaced all at once or not at all. */
 final class OutputFile {
@@ -25,12 +27,22 @@ final class OutputFile {
 
     private final Path given;
 
+    /** Writes what a file is to hold. */
+    interface Writer {
+        void writeTo(WritableByteChannel channel) throws IOException;
+    }
+
     private OutputFile(Path given) {
         this.given = given;
     }
 
+    /** Refuses a file that cannot be written, or that belongs to a SavedModel. */
+    static OutputFile at(Path file) {
+        return at(file, null);
+    }
+
     /** Refuses a file that cannot be written, or that belongs to the model. */
-    static OutputFile at(Path file, Path model) {
+    static OutputFile at(Path file, @Nullable Path model) {
         OutputFile output = new OutputFile(file);
         try {
             output.check(model);
@@ -40,7 +52,7 @@ final class OutputFile {
         return output;
     }
 
-    private void check(Path model) throws IOException {
+    private void check(@Nullable Path model) throws IOException {
         if (Files.isDirectory(given)) {
             throw refusal("it is a folder", "name a file, such as " + given.resolve("model.tflite"));
         }
@@ -58,7 +70,7 @@ final class OutputFile {
         }
     }
 
-    void write(Content content) {
+    void write(Writer content) {
         try {
             if (isDevice()) {
                 try (FileChannel channel = FileChannel.open(given, WRITE)) {
@@ -76,7 +88,7 @@ final class OutputFile {
         return String.valueOf(given.getFileName());
     }
 
-    private static void replace(Path target, Content content) throws IOException {
+    private static void replace(Path target, Writer content) throws IOException {
         // Files.createTempFile would hide the result from other users, and seeds a SecureRandom, which is slow.
         String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
         try (Temporary temporary = new Temporary(target.resolveSibling(".tenon-" + unique + ".tmp"))) {
@@ -110,8 +122,8 @@ final class OutputFile {
         return target;
     }
 
-    private boolean isPartOf(Path model) throws IOException {
-        return (Files.exists(model) && Files.isSameFile(model, given))
+    private boolean isPartOf(@Nullable Path model) throws IOException {
+        return (model != null && Files.exists(model) && Files.isSameFile(model, given))
                 || isInSavedModel(given.toAbsolutePath())
                 || isInSavedModel(given.toRealPath());
     }

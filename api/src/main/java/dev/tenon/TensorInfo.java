@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
 import java.util.Arrays;
@@ -24,8 +25,17 @@ public final class TensorInfo {
 
     /** Returns the type of the elements as TensorFlow spells it in Python, such as {@code float32}. */
     public String elementType() {
+        return elementType(type);
+    }
+
+    private static String elementType(TensorType type) {
+        if (type.element() instanceof QuantizedType) return spell(type.dtype());
         if (!(type.element() instanceof DType dtype))
             return type.element().toString().replace("!tf_type.", "");
+        return spell(dtype);
+    }
+
+    static String spell(DType dtype) {
         int bits = dtype.bytes() * Byte.SIZE;
         return switch (dtype) {
             case BOOL -> "bool";
@@ -47,11 +57,19 @@ public final class TensorInfo {
     /** Returns a line such as {@code image: float32 ?x224x224x3}, safe to print to a terminal. */
     @Override
     public String toString() {
+        return Texts.printable(name + ": " + spell(type));
+    }
+
+    TensorType type() {
+        return type;
+    }
+
+    static String spell(TensorType type) {
         String shape = switch (type.shape().rank()) {
             case -1 -> "of unknown rank";
             case 0 -> "scalar";
             default -> type.shape().spelling();
         };
-        return Texts.printable(name + ": " + elementType() + " " + shape);
+        return elementType(type) + " " + shape;
     }
 }
