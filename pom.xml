@@ -25,6 +25,7 @@
     <module>tensorflow</module>
     <module>lite</module>
     <module>lowering</module>
+    <module>runtime</module>
     <module>api</module>
     <module>cli</module>
   </modules>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-lowering</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

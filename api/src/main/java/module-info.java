@@ -6,6 +6,7 @@ module dev.tenon.api {
     requires dev.tenon.ir;
     requires dev.tenon.lite;
     requires dev.tenon.lowering;
+    requires dev.tenon.runtime;
     requires dev.tenon.tensorflow;
     requires static transitive org.jspecify;
 

@@ -10,17 +10,20 @@ module dev.tenon.ir {
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,
+            dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.ir.pass to
             dev.tenon.kernels,
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,
+            dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.ir.rewrite to
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,
+            dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.ir.text to
             dev.tenon.lowering,

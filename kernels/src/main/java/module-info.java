@@ -9,5 +9,6 @@ module dev.tenon.kernels {
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,
+            dev.tenon.runtime,
             dev.tenon.api;
 }

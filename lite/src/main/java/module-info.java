@@ -10,6 +10,7 @@ module dev.tenon.lite {
 
     exports dev.tenon.lite.ops to
             dev.tenon.lowering,
+            dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.lite.file to
             dev.tenon.lowering,

@@ -1,0 +1,53 @@
+package dev.tenon.runtime;
+
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.runtime.gemm.GemmKernels;
+import dev.tenon.runtime.move.MoveKernels;
+import dev.tenon.runtime.quantized.QuantizedKernels;
+import dev.tenon.runtime.vector.VectorKernels;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The kernels that a family offers, and the rules by which it fuses ops for them. */
+public final class Kernels {
+    private final Map<OpDef, List<Kernel.Factory>> factories = new HashMap<>();
+    private final List<Rule> rules = new ArrayList<>();
+
+    private Kernels() {}
+
+    static Kernels all() {
+        Kernels kernels = new Kernels();
+        StateKernels.addTo(kernels);
+        QuantizedKernels.addTo(kernels);
+        GemmKernels.addTo(kernels);
+        VectorKernels.addTo(kernels);
+        MoveKernels.addTo(kernels);
+        return kernels;
+    }
+
+    /** Of the factories for one op, the first that takes it wins. */
+    public void add(OpDef def, Kernel.Factory factory) {
+        factories.computeIfAbsent(def, _ -> new ArrayList<>()).add(factory);
+    }
+
+    /** A rewrite to apply before kernels are chosen. */
+    public void add(Rule rule) {
+        rules.add(rule);
+    }
+
+    List<Rule> rules() {
+        return rules;
+    }
+
+    Kernel compile(Operation op) {
+        for (Kernel.Factory factory : factories.getOrDefault(op.def(), List.of())) {
+            Kernel kernel = factory.compile(op);
+            if (kernel != null) return kernel;
+        }
+        return new Fallback(op);
+    }
+}

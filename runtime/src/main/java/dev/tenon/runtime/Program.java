@@ -1,0 +1,112 @@
+package dev.tenon.runtime;
+
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Signature;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Trait;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.rewrite.Rewrite;
+import dev.tenon.lite.ops.Tfl;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A module of {@code tfl} ops, compiled: kernels with their packed weights, and a plan of memory. Threads can share it. */
+public final class Program {
+    private static final Kernels KERNELS = Kernels.all();
+
+    private final Map<String, Func> entries = new LinkedHashMap<>();
+    private final List<Func> initializers = new ArrayList<>();
+    private final Map<Func, BufferPlan> plans = new HashMap<>();
+    private final Map<Operation, Kernel> kernels = new HashMap<>();
+    private final Map<Operation, Register> constants = new HashMap<>();
+
+    private Program(IrModule module) {
+        for (Func function : module.entryPoints()) {
+            if (function.op().get(Tfl.INITIALIZER)) initializers.add(function);
+            else entries.put(Signature.of(function).key(), function);
+            for (Operation op : function.op().walk()) compile(op);
+            plans.put(function, new BufferPlan(function));
+        }
+    }
+
+    /** The module is left as it is. */
+    public static Program compile(IrModule module) {
+        return compile(module, PassContext.checked());
+    }
+
+    /** The context can switch the runtime's own fusions off. */
+    public static Program compile(IrModule module, PassContext context) {
+        IrModule fused = module.copy();
+        new Rewrite("fuse-for-kernels", Tfl.CONST, KERNELS.rules()).run(fused, context);
+        return new Program(fused);
+    }
+
+    private void compile(Operation op) {
+        if (op.is(Tfl.CUSTOM)) {
+            throw unsupported(
+                    op,
+                    Texts.quote(op.get(Tfl.CUSTOM_CODE)) + " is a custom operator, whose kernel only its own app has");
+        }
+        try {
+            if (op.has(Trait.CONSTANT)) constants.put(op, new Register(op.get(OpDef.VALUE)));
+            else if (BufferPlan.computes(op)
+                    && !BufferPlan.isAlias(op)
+                    && op.regions().isEmpty()) kernels.put(op, KERNELS.compile(op));
+        } catch (InvalidOpException e) {
+            throw Diagnostic.invalid(op, e.why());
+        }
+    }
+
+    /** The functions that can be run, by signature key, in the module's order. */
+    public Map<String, Func> entries() {
+        return Collections.unmodifiableMap(entries);
+    }
+
+    /** A session computes with this many threads, its caller's included. */
+    public Session newSession(int threads) {
+        if (threads < 1) throw new IllegalArgumentException("a session needs a thread");
+        return new Session(this, new Workers(threads));
+    }
+
+    List<Func> initializers() {
+        return initializers;
+    }
+
+    BufferPlan planOf(Func function) {
+        return Objects.requireNonNull(plans.get(function));
+    }
+
+    @Nullable
+    Kernel kernelOf(Operation op) {
+        return kernels.get(op);
+    }
+
+    Register constantOf(Operation op) {
+        return Objects.requireNonNull(constants.get(op));
+    }
+
+    static Diagnostic unsupported(Operation op, String why) {
+        return new Diagnostic(
+                "unsupported-op",
+                "the model has an op that Tenon cannot run",
+                List.of(new Diagnostic.Detail(op.describe(), why, "run the file in the TFLite interpreter")));
+    }
+
+    static Diagnostic failure(Operation op, String why) {
+        return new Diagnostic(
+                "run-failed",
+                "the model cannot be run on these inputs",
+                List.of(new Diagnostic.Detail(op.describe(), why, "check the inputs' sizes and values")));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.tenon.runtime;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Texts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The memory and state with which one thread at a time runs a {@link Program}. Variables keep their values between calls. */
+public final class Session {
+    /** Sees each op after it has run. The registers are good until the next op runs. */
+    public interface Observer {
+        void ran(Operation op, List<Register> results, long nanos);
+    }
+
+    final Program program;
+    final Workers workers;
+
+    @Nullable
+    Observer observer;
+
+    private final Map<String, Call> calls = new HashMap<>();
+    private final Map<Object, Object> resources = new HashMap<>();
+    private final Map<Integer, Register> scratch = new HashMap<>();
+    private boolean initialized;
+
+    Session(Program program, Workers workers) {
+        this.program = program;
+        this.workers = workers;
+    }
+
+    /** The registers and instructions of one signature. */
+    public Call call(String signature) {
+        Func function = program.entries().get(signature);
+        if (function == null) {
+            throw new Diagnostic(
+                    "unknown-signature",
+                    "there is no signature " + Texts.quote(signature),
+                    "",
+                    "choose from " + Texts.quoteSome(program.entries().keySet()));
+        }
+        if (!initialized) for (Func initializer : program.initializers()) new Call(initializer, this).run();
+        initialized = true;
+        return calls.computeIfAbsent(signature, _ -> new Call(function, this));
+    }
+
+    /** Copies the inputs in and the outputs out. {@link Call} does without the copies. */
+    public List<Tensor> run(String signature, List<Tensor> inputs) {
+        Call call = call(signature);
+        if (inputs.size() != call.inputs().size())
+            throw new IllegalArgumentException(
+                    "expected " + Texts.count(call.inputs().size(), "input"));
+        for (int i = 0; i < inputs.size(); i++) call.inputs().get(i).set(inputs.get(i));
+        call.run();
+        return call.outputs().stream().map(Register::snapshot).toList();
+    }
+
+    /** Null ends the observation. */
+    public void observe(@Nullable Observer next) {
+        observer = next;
+    }
+
+    Register scratch(int number, int size) {
+        Register register = scratch.computeIfAbsent(number, _ -> Register.of(DType.F32));
+        if (size > register.size()) register.resize(Shape.of(size));
+        return register;
+    }
+
+    /** The variable or table that all signatures know by this key. */
+    Object resource(Object key, Supplier<Object> create) {
+        return resources.computeIfAbsent(key, _ -> create.get());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.tenon.runtime;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Shape;
+import dev.tenon.lite.ops.TflControl;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Variables, which live as long as their session. */
+final class StateKernels {
+    /** What a variable's handle refers to. */
+    private static final class Variable {
+        @Nullable
+        Register value;
+    }
+
+    /** A kernel whose results get their shapes from state. */
+    interface Unsized extends Kernel {
+        @Override
+        default boolean sizesResults() {
+            return true;
+        }
+    }
+
+    private StateKernels() {}
+
+    static void addTo(Kernels kernels) {
+        kernels.add(
+                TflControl.VAR_HANDLE,
+                op -> handle(List.of(op.get(TflControl.CONTAINER), op.get(TflControl.SHARED_NAME)), Variable::new));
+        kernels.add(TflControl.ASSIGN_VARIABLE, _ -> (Unsized) StateKernels::assign);
+        kernels.add(TflControl.READ_VARIABLE, _ -> (Unsized) StateKernels::read);
+    }
+
+    static Unsized handle(Object key, Supplier<Object> create) {
+        return frame -> {
+            Object resource = frame.session().resource(key, create);
+            frame.result().resize(Shape.SCALAR);
+            return () -> frame.result().objects()[0] = resource;
+        };
+    }
+
+    static <T> T resolve(Frame frame, Class<T> kind) {
+        Register handle = frame.operand(0);
+        if (handle.size() == 1 && handle.array() instanceof Object[] cells && kind.isInstance(cells[0]))
+            return kind.cast(cells[0]);
+        throw new InvalidOpException("its first operand is not the right kind of handle");
+    }
+
+    private static Kernel.Step assign(Frame frame) {
+        Register source = frame.operand(1);
+        return () -> {
+            Variable variable = resolve(frame, Variable.class);
+            if (variable.value == null) variable.value = Register.of(source.element());
+            variable.value.copyFrom(source);
+        };
+    }
+
+    private static Kernel.Step read(Frame frame) {
+        return () -> {
+            Register value = resolve(frame, Variable.class).value;
+            if (value == null) throw new InvalidOpException("the variable has not been given a value");
+            frame.result().copyFrom(value);
+        };
+    }
+
+    /** A variable tensor starts at zero, which for 8-bit quantized values is their zero point. */
+    static Register initialState(Operation op) {
+        if (!op.result().shape().isStatic()) throw Program.unsupported(op, "a variable tensor needs a fixed size");
+        Register state = Register.of(op.result().element());
+        state.resize(op.result().shape());
+        if (state.element() instanceof QuantizedType quantized && quantized.storage() == DType.I8) {
+            Arrays.fill(state.bytes(), quantized.zeroPoints().getFirst().byteValue());
+        }
+        return state;
+    }
+}
