@@ -4,8 +4,11 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import java.util.List;
 
-/** The shape rules of ops that trade blocks of space for batches or channels. They are folded as transposes. */
+/** Ops that trade blocks of space for batches or channels. */
 public enum Blocks implements Semantics {
     /** Of a tensor, the block's size along the axes after the first, and their paddings. */
     SPACE_TO_BATCH,
@@ -55,5 +58,61 @@ public enum Blocks implements Semantics {
             dims[axis] = grows ? Sizes.times(dims[axis], factor) : Sizes.divide(dims[axis], factor);
         }
         return Shape.of(dims);
+    }
+
+    @Override
+    public boolean canEvaluate(Inference op) {
+        return op.get(DATA_FORMAT).length() == 4;
+    }
+
+    @Override
+    public List<Tensor> evaluate(Inference op) {
+        Tensor x = op.tensor(0);
+        TensorType type = op.resultType(0);
+        if (this == SPACE_TO_BATCH || this == BATCH_TO_SPACE) return List.of(moveBatch(op, x, type));
+        long block = op.get(ArrayAttrs.BLOCK_SIZE);
+        // Split into (batch, rows, block, columns, block, depth), in the order in which the source holds them.
+        long[] deep = this == SPACE_TO_DEPTH ? type.shape().dims() : x.dims();
+        boolean channelsLast = op.get(DATA_FORMAT).charAt(3) == 'C';
+        long depth = deep[channelsLast ? 3 : 1] / (block * block);
+        long[] sizes = {deep[0], deep[channelsLast ? 1 : 2], block, deep[channelsLast ? 2 : 3], block, depth};
+        List<Integer> inSpace = channelsLast ? List.of(0, 1, 2, 3, 4, 5) : List.of(0, 5, 1, 2, 3, 4);
+        List<Integer> inDepth = channelsLast ? List.of(0, 1, 3, 2, 4, 5) : List.of(0, 2, 4, 5, 1, 3);
+        List<Integer> from = this == SPACE_TO_DEPTH ? inSpace : inDepth;
+        View view =
+                new View(x.reshape(from.stream().mapToLong(axis -> sizes[axis]).toArray()));
+        for (int axis : this == SPACE_TO_DEPTH ? inDepth : inSpace) view = view.along(from.indexOf(axis));
+        return List.of(view.copy(type.shape()));
+    }
+
+    /** Visits each run of the batched side, and finds its place on the spatial side unless that is in the border. */
+    private Tensor moveBatch(Inference op, Tensor x, TensorType type) {
+        long[] block = op.tensor(1).longs();
+        long[] border = op.tensor(2).longs();
+        Shape batched = this == SPACE_TO_BATCH ? type.shape() : x.shape();
+        Shape spatial = this == SPACE_TO_BATCH ? x.shape() : type.shape();
+        long run = batched.slice(block.length + 1, batched.rank()).size();
+        Assembly result = new Assembly(type);
+        long runs = batched.slice(0, block.length + 1).size();
+        for (long each = 0; each < runs; each++) {
+            long rest = each;
+            long image = each / (runs / batched.dim(0));
+            long offsets = image / spatial.dim(0);
+            long place = 0;
+            long stride = 1;
+            boolean inside = true;
+            for (int i = block.length - 1; i >= 0; i--) {
+                long position = rest % batched.dim(i + 1) * block[i] + offsets % block[i] - border[2 * i];
+                inside &= position >= 0 && position < spatial.dim(i + 1);
+                place += position * stride;
+                stride *= spatial.dim(i + 1);
+                rest /= batched.dim(i + 1);
+                offsets /= block[i];
+            }
+            place += image % spatial.dim(0) * stride;
+            if (inside && this == SPACE_TO_BATCH) result.put(each * run, x, place * run, run);
+            else if (inside) result.put(place * run, x, each * run, run);
+        }
+        return result.build();
     }
 }

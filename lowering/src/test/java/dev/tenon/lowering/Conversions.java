@@ -14,6 +14,8 @@ import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.runtime.Program;
+import dev.tenon.runtime.Session;
 import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
@@ -85,6 +87,7 @@ public final class Conversions {
         for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
             assertRuns("under " + kernels, converted, kernels, graph, calls, expected);
         }
+        assertRunsOnTheJvm(converted, graph, calls, expected);
         PROVEN_RULES.addAll(converted.context().firings().keySet());
     }
 
@@ -144,6 +147,21 @@ public final class Conversions {
             feeds.put(input.name(), Tensors.random(unknown * 1000 + feeds.size(), input.dtype(), dims));
         }
         return feeds;
+    }
+
+    /** So every operator that a lowering writes is also a test of Tenon's own runtime. */
+    private static void assertRunsOnTheJvm(
+            Converted converted, TestGraph graph, List<Map<String, Tensor>> calls, List<List<Tensor>> expected) {
+        try {
+            Program program = Program.compile(converted.module());
+            Session session = program.newSession(1);
+            String signature = program.entries().keySet().iterator().next();
+            for (int i = 0; i < calls.size(); i++) {
+                assertClose(expected.get(i), session.run(signature, inOrder(graph, calls.get(i))));
+            }
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError(converted.ops() + " fails on the JVM: " + e.getMessage(), e);
+        }
     }
 
     private static void assertRuns(

@@ -22,6 +22,8 @@ public final class Kernels {
     static Kernels all() {
         Kernels kernels = new Kernels();
         StateKernels.addTo(kernels);
+        TableKernels.addTo(kernels);
+        RandomKernels.addTo(kernels);
         QuantizedKernels.addTo(kernels);
         GemmKernels.addTo(kernels);
         VectorKernels.addTo(kernels);

@@ -32,15 +32,18 @@ final class StateKernels {
     static void addTo(Kernels kernels) {
         kernels.add(
                 TflControl.VAR_HANDLE,
-                op -> handle(List.of(op.get(TflControl.CONTAINER), op.get(TflControl.SHARED_NAME)), Variable::new));
+                op -> handle(
+                        List.of(op.get(TflControl.CONTAINER), op.get(TflControl.SHARED_NAME)),
+                        Shape.SCALAR,
+                        Variable::new));
         kernels.add(TflControl.ASSIGN_VARIABLE, _ -> (Unsized) StateKernels::assign);
         kernels.add(TflControl.READ_VARIABLE, _ -> (Unsized) StateKernels::read);
     }
 
-    static Unsized handle(Object key, Supplier<Object> create) {
+    static Unsized handle(Object key, Shape shape, Supplier<Object> create) {
         return frame -> {
             Object resource = frame.session().resource(key, create);
-            frame.result().resize(Shape.SCALAR);
+            frame.result().resize(shape);
             return () -> frame.result().objects()[0] = resource;
         };
     }
