@@ -6,6 +6,8 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** A function of the elements of two tensors that broadcast. */
@@ -48,6 +50,7 @@ public enum Binary implements Semantics {
 
     @Override
     public boolean canEvaluate(Inference op) {
+        if (op.element(0) == DType.C64) return this == MUL;
         if (Numbers.isFloat(op.element(0))) return compareTo(ADD) >= 0;
         if (!Numbers.isExact(op.element(0)) || compareTo(ATAN2) >= 0) return false;
         // What TensorFlow would fail on stays in the graph, since it may be in a branch that never runs.
@@ -86,6 +89,7 @@ public enum Binary implements Semantics {
         DType type = a.dtype();
         if (type == DType.F32) return mapFloats(a, b, shape);
         int[] i = BroadcastRuns.sources(shape, a.shape()), j = BroadcastRuns.sources(shape, b.shape());
+        if (type == DType.C64) return multiplyComplex(a, i, b, j, shape);
         if (type.isFloat()) {
             double[] x = a.doubles(), y = b.doubles(), out = new double[i.length];
             for (int at = 0; at < out.length; at++) out[at] = apply(x[i[at]], y[j[at]]);
@@ -94,6 +98,18 @@ public enum Binary implements Semantics {
         long[] x = a.longs(), y = b.longs(), out = new long[i.length];
         for (int at = 0; at < out.length; at++) out[at] = apply(x[i[at]], y[j[at]], type);
         return Tensor.ofLongs(type, shape, out);
+    }
+
+    private static Tensor multiplyComplex(Tensor a, int[] i, Tensor b, int[] j, Shape shape) {
+        float[] x = a.reinterpret(TensorType.of(DType.F32, a.size(), 2)).floats();
+        float[] y = b.reinterpret(TensorType.of(DType.F32, b.size(), 2)).floats();
+        float[] out = new float[2 * i.length];
+        for (int at = 0; at < i.length; at++) {
+            int p = 2 * i[at], q = 2 * j[at];
+            out[2 * at] = x[p] * y[q] - x[p + 1] * y[q + 1];
+            out[2 * at + 1] = x[p] * y[q + 1] + x[p + 1] * y[q];
+        }
+        return Tensor.of(new TensorType(DType.C64, shape), MemorySegment.ofArray(out));
     }
 
     private Tensor mapFloats(Tensor a, Tensor b, Shape shape) {

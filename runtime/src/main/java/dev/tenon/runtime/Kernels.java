@@ -3,6 +3,8 @@ package dev.tenon.runtime;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.runtime.gemm.GemmKernels;
 import dev.tenon.runtime.move.MoveKernels;
 import dev.tenon.runtime.quantized.QuantizedKernels;
@@ -14,6 +16,11 @@ import java.util.Map;
 
 /** The kernels that a family offers, and the rules by which it fuses ops for them. */
 public final class Kernels {
+    private static final Rule LOOKUP_AS_GATHER = Rule.of(
+            "lookup-as-gather",
+            TflEmbedding.EMBEDDING_LOOKUP,
+            m -> m.replaceWith(m.op(TflArray.GATHER, m.operand(1), m.operand(0))));
+
     private final Map<OpDef, List<Kernel.Factory>> factories = new HashMap<>();
     private final List<Rule> rules = new ArrayList<>();
 
@@ -25,6 +32,7 @@ public final class Kernels {
         TableKernels.addTo(kernels);
         RandomKernels.addTo(kernels);
         QuantizedKernels.addTo(kernels);
+        kernels.add(LOOKUP_AS_GATHER);
         GemmKernels.addTo(kernels);
         VectorKernels.addTo(kernels);
         MoveKernels.addTo(kernels);

@@ -2,6 +2,7 @@ package dev.tenon.runtime;
 
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
@@ -31,7 +32,10 @@ public final class Program {
     private final Map<Operation, Kernel> kernels = new HashMap<>();
     private final Map<Operation, Register> constants = new HashMap<>();
 
-    private Program(IrModule module) {
+    private final boolean prefersReference;
+
+    private Program(IrModule module, boolean prefersReference) {
+        this.prefersReference = prefersReference;
         for (Func function : module.entryPoints()) {
             if (function.op().get(Tfl.INITIALIZER)) initializers.add(function);
             else entries.put(Signature.of(function).key(), function);
@@ -49,7 +53,12 @@ public final class Program {
     public static Program compile(IrModule module, PassContext context) {
         IrModule fused = module.copy();
         new Rewrite("fuse-for-kernels", Tfl.CONST, KERNELS.rules()).run(fused, context);
-        return new Program(fused);
+        return new Program(fused, false);
+    }
+
+    /** Runs each op as it stands, by its reference loop wherever it has one. */
+    public static Program reference(IrModule module) {
+        return new Program(module, true);
     }
 
     private void compile(Operation op) {
@@ -62,7 +71,10 @@ public final class Program {
             if (op.has(Trait.CONSTANT)) constants.put(op, new Register(op.get(OpDef.VALUE)));
             else if (BufferPlan.computes(op)
                     && !BufferPlan.isAlias(op)
-                    && op.regions().isEmpty()) kernels.put(op, KERNELS.compile(op));
+                    && op.regions().isEmpty())
+                kernels.put(
+                        op,
+                        prefersReference && Inference.of(op).canEvaluate() ? new Fallback(op) : KERNELS.compile(op));
         } catch (InvalidOpException e) {
             throw Diagnostic.invalid(op, e.why());
         }

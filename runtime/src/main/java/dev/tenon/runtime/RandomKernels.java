@@ -3,10 +3,10 @@ package dev.tenon.runtime;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
 import dev.tenon.lite.ops.TflControl;
-import java.util.SplittableRandom;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Random draws. Seeds make a session repeatable, but the numbers are not the interpreter's. */
+/** Random draws. Seeded floats are the interpreter's; seeded classes repeat, but are not. */
 final class RandomKernels {
     private RandomKernels() {}
 
@@ -18,37 +18,44 @@ final class RandomKernels {
                 op -> op.operand(0).element() != DType.F32
                         ? null
                         : frame -> {
-                            SplittableRandom random = generator(op, frame);
+                            Philox random = generator(op, frame);
                             return () -> drawClasses(frame.operand(0), frame.result(), random);
                         });
     }
 
-    private static SplittableRandom generator(Operation op, Frame frame) {
+    private static Philox generator(Operation op, Frame frame) {
         long seed = op.get(TflControl.SEED);
         long seed2 = op.get(TflControl.SEED2);
-        return (SplittableRandom) frame.session()
-                .resource(
-                        op,
-                        () -> (seed | seed2) == 0
-                                ? new SplittableRandom()
-                                : new SplittableRandom(seed ^ Long.reverse(seed2)));
+        return (Philox) frame.session()
+                .resource(op, () -> new Philox((seed | seed2) == 0 ? new Random().nextLong() : seed, seed2));
     }
 
     private static @Nullable Kernel floats(Operation op, boolean normal) {
         if (op.result().element() != DType.F32) return null;
         return frame -> {
-            SplittableRandom random = generator(op, frame);
+            Philox random = generator(op, frame);
             Register result = frame.result();
             return () -> {
+                random.skipRestOfBlock();
                 float[] out = result.floats();
-                for (int i = 0; i < result.size(); i++)
-                    out[i] = normal ? (float) random.nextGaussian() : random.nextFloat();
+                if (normal) drawNormal(out, result.size(), random);
+                else for (int i = 0; i < result.size(); i++) out[i] = random.nextFloat();
             };
         };
     }
 
+    /** The Box-Muller transform gives two at a time. */
+    private static void drawNormal(float[] out, int count, Philox random) {
+        for (int i = 0; i < count; i += 2) {
+            double radius = Math.sqrt(-2 * Math.log(Math.max(random.nextFloat(), 1e-7f)));
+            double angle = 2 * Math.PI * random.nextFloat();
+            out[i] = (float) (radius * Math.sin(angle));
+            if (i + 1 < count) out[i + 1] = (float) (radius * Math.cos(angle));
+        }
+    }
+
     /** The class whose logit is largest after Gumbel noise is added is a draw from the softmax. */
-    private static void drawClasses(Register logits, Register result, SplittableRandom random) {
+    private static void drawClasses(Register logits, Register result, Philox random) {
         int classes = logits.dim(1);
         float[] in = logits.floats();
         for (int i = 0; i < result.size(); i++) {

@@ -35,8 +35,7 @@ final class BlockRules {
     static final List<Rule> PREPARE = List.of(
             expand(TfCompositeArray.SPACE_TO_BATCH, m -> withSquareBlock(m, TfArray.SPACE_TO_BATCH_ND)),
             expand(TfCompositeArray.BATCH_TO_SPACE, m -> withSquareBlock(m, TfArray.BATCH_TO_SPACE_ND)),
-            expand(TfCompositeArray.EXTRACT_IMAGE_PATCHES, Patches::extract),
-            Rule.of("fold-block-move", ALL, m -> m.operand(0).constant() == null ? m.decline("") : asTranspose(m)));
+            expand(TfCompositeArray.EXTRACT_IMAGE_PATCHES, Patches::extract));
 
     static final List<Rule> LOWER = List.of(
             lower(TfArray.SPACE_TO_BATCH_ND, TflArray.SPACE_TO_BATCH_ND).int32(1, 2),
