@@ -6,5 +6,6 @@ module dev.tenon.cli {
     requires dev.tenon.api;
     requires com.fasterxml.jackson.core;
     requires info.picocli;
+    requires java.management;
     requires static org.jspecify;
 }

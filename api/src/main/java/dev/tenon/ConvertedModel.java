@@ -22,12 +22,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
 
 /** The result of a conversion, ready to be written. */
 public final class ConvertedModel {
     private final Path source;
+    private final IrModule module;
     private final Function<String, Content> contentByName;
     private volatile Content content;
     private final List<String> misfits;
@@ -39,6 +41,7 @@ public final class ConvertedModel {
 
     ConvertedModel(Path source, IrModule module, ConvertOptions options, Duration readTime, PassContext context) {
         this.source = source;
+        this.module = module;
         signatures = signaturesOf(module);
         long start = System.nanoTime();
         TfliteWriter writer = TfliteWriter.of(module);
@@ -70,6 +73,15 @@ public final class ConvertedModel {
      */
     public void write(Path file) {
         write(OutputFile.at(file, source));
+    }
+
+    /**
+     * Prepares the converted model to be run on the JVM, without writing it.
+     *
+     * @throws TenonException if it has a custom operator, or another that Tenon cannot run
+     */
+    public CompiledModel compile() {
+        return CompiledModel.of(module, new PassContext(Set.of(), false));
     }
 
     void write(OutputFile output) {

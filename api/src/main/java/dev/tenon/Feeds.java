@@ -49,8 +49,7 @@ final class Feeds {
         if (byName) {
             for (String name : arrays.keySet()) if (!names.contains(name)) throw unknown(name, inputs);
             for (String name : names) {
-                if (!arrays.containsKey(name))
-                    throw invalid("there is no array for input " + Texts.quote(name), inputs);
+                if (!arrays.containsKey(name)) throw missing(name, inputs);
             }
         } else if (arrays.size() != inputs.size()) {
             String given = arrays.isEmpty() ? "none" : arrays.size() + " (" + Texts.quoteSome(arrays.keySet()) + ")";
@@ -63,6 +62,10 @@ final class Feeds {
             tensors.add(fit(inputs.get(i), array.tensor()));
         }
         return tensors;
+    }
+
+    static TenonException missing(String name, List<TensorInfo> inputs) {
+        return invalid("there is no array for input " + Texts.quote(name), inputs);
     }
 
     static TenonException unknown(String name, List<TensorInfo> inputs) {
@@ -124,10 +127,7 @@ final class Feeds {
         throw new TenonException("unsupported-type", what, "its type is " + input.elementType(), "choose other inputs");
     }
 
-    /**
-     * Made-up arrays by name. Unknown sizes are 1. Floats lie in [-1, 1), bytes take all their values, and wider
-     * integers are 0 or 1, since they are often indices or masks.
-     */
+    /** See {@link SignatureInfo#randomInputs}. */
     static SequencedMap<String, NdArray> seeded(List<TensorInfo> inputs, long seed) {
         Random random = new Random(seed);
         SequencedMap<String, NdArray> arrays = new LinkedHashMap<>();

@@ -2,6 +2,7 @@ package dev.tenon;
 
 import dev.tenon.ir.Texts;
 import java.util.List;
+import java.util.SequencedMap;
 
 /** One way to call a model. */
 public final class SignatureInfo {
@@ -28,6 +29,16 @@ public final class SignatureInfo {
     /** Returns what it gives. */
     public List<TensorInfo> outputs() {
         return outputs;
+    }
+
+    /**
+     * Returns made-up inputs by name, the same for the same seed. Unknown sizes are 1. Floats lie in [-1, 1), bytes take
+     * all their values, and wider integers are 0 or 1, since they are often indices or masks.
+     *
+     * @throws TenonException if an input's rank is unknown
+     */
+    public SequencedMap<String, NdArray> randomInputs(long seed) {
+        return Feeds.seeded(inputs, seed);
     }
 
     /** Returns a line for people to read, safe to print to a terminal. */

@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import dev.tenon.runtime.Machine;
 import dev.tenon.tensorflow.io.TfModel;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,6 +37,14 @@ public final class Tenon {
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
+    }
+
+    /**
+     * Returns whether models run on the Vector API, which takes {@code --add-modules jdk.incubator.vector}. Without it
+     * they give the same results within rounding, but more slowly.
+     */
+    public static boolean usesVectorApi() {
+        return Machine.VECTORS;
     }
 
     /** Returns the version of this library, such as {@code 0.1.0}. */

@@ -26,27 +26,12 @@ final class ConvertCommand implements Command {
         spec.addOption(OptionSpec.builder("-o", "--output")
                 .required(true)
                 .type(Path.class)
-                .converters(ConvertCommand::outputFile)
+                .converters(Options::outputFile)
                 .paramLabel("FILE")
                 .description("The file to write. An existing one is replaced only on success.")
                 .build());
-        spec.addOption(Options.repeated(
-                        "--signature",
-                        "KEY",
-                        "A signature to convert. The default is serving_default, or the only one. Repeatable.")
-                .build());
-        Options.addTags(spec);
-        spec.addOption(Options.repeated(
-                        "--input-tensor",
-                        "NAME[=SHAPE]",
-                        "An input: cuts the graph at a tensor, or fixes unknown sizes, as in image=1x224x224x3."
-                                + " A size of ? stays unknown. Repeatable.")
-                .auxiliaryTypes(InputArgument.class)
-                .converters(InputArgument::parse)
-                .build());
-        spec.addOption(
-                Options.repeated("--output-tensor", "NAME", "An output. What no output needs is left out. Repeatable.")
-                        .build());
+        Options.addSelection(
+                spec, "A signature to convert. The default is serving_default, or the only one. Repeatable.");
         spec.addOption(OptionSpec.builder("--to")
                 .type(OutputFormat.class)
                 .converters(text -> choice(OutputFormat.values(), text))
@@ -92,26 +77,13 @@ final class ConvertCommand implements Command {
     }
 
     private static ConvertOptions options(ParseResult arguments, Path output) {
-        ConvertOptions options = ConvertOptions.defaults()
+        ConvertOptions options = Options.selection(arguments)
                 .withFormat(arguments.matchedOptionValue("--to", formatOf(output)))
-                .withTarget(arguments.matchedOptionValue("--target", Target.CPU))
-                .withTags(Options.tags(arguments));
+                .withTarget(arguments.matchedOptionValue("--target", Target.CPU));
         if (arguments.matchedOptionValue("--select-tf-ops", false)) options = options.withSelectTfOps();
         if (arguments.matchedOptionValue("--allow-custom-ops", false)) options = options.withCustomOps();
-        for (String key : Options.<String>all(arguments, "--signature")) options = options.withSignature(key);
-        for (InputArgument input : Options.<InputArgument>all(arguments, "--input-tensor")) {
-            options = input.addTo(options);
-        }
-        for (String name : Options.<String>all(arguments, "--output-tensor")) options = options.withOutput(name);
         for (String name : Options.<String>all(arguments, "--disable-rule")) options = options.withDisabledRule(name);
         return options;
-    }
-
-    /** Refuses two spellings that would otherwise make a file of a surprising name. */
-    private static Path outputFile(String text) {
-        if (text.equals("-")) throw new TypeConversionException("for standard output, write /dev/stdout");
-        if (text.endsWith("/")) throw new TypeConversionException("'" + text + "' is a folder; name a file in it");
-        return Options.path(text);
     }
 
     private static OutputFormat formatOf(Path output) {

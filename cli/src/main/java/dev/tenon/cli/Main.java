@@ -41,7 +41,7 @@ public final class Main {
     static CommandLine commandLine() {
         CommandSpec tenon = CommandSpec.create().name("tenon");
         tenon.usageMessage()
-                .description("Converts TensorFlow models to .tflite files.")
+                .description("Converts TensorFlow models to .tflite files, and runs them.")
                 .synopsisSubcommandLabel("COMMAND")
                 .footer("", "Run 'tenon COMMAND --help' for a command's options.");
         tenon.addOption(OptionSpec.builder("-V", "--version")
@@ -49,7 +49,8 @@ public final class Main {
                 .description("Print the version.")
                 .build());
         Options.addHelp(tenon);
-        for (Command command : List.of(new ConvertCommand(), new InspectCommand())) {
+        for (Command command :
+                List.of(new ConvertCommand(), new InspectCommand(), new RunCommand(), new BenchCommand())) {
             CommandSpec spec = command.spec();
             Options.addHelp(spec);
             tenon.addSubcommand(spec.name(), spec);

@@ -1,13 +1,10 @@
 package dev.tenon.cli;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.tenon.ModelInfo;
 import dev.tenon.SignatureInfo;
 import dev.tenon.TensorInfo;
 import java.io.IOException;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +20,7 @@ final class ModelJson {
     }
 
     static String of(ModelInfo model) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
-            // Escaping all but ASCII keeps names from acting on a terminal, and from being garbled by its encoding.
-            json.setHighestNonEscapedChar(127).useDefaultPrettyPrinter();
-            new ModelJson(json).model(model);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return text.toString();
+        return Json.of(json -> new ModelJson(json).model(model));
     }
 
     private void model(ModelInfo model) throws IOException {

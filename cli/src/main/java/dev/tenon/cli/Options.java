@@ -1,11 +1,17 @@
 package dev.tenon.cli;
 
+import dev.tenon.ConvertOptions;
+import dev.tenon.NdArray;
+import dev.tenon.NumpyFiles;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 
@@ -20,6 +26,17 @@ final class Options {
         } catch (InvalidPathException e) {
             throw new TypeConversionException("'" + text + "' is not a path: " + e.getReason());
         }
+    }
+
+    /** Refuses two spellings that would otherwise make a file of a surprising name. */
+    static Path outputFile(String text) {
+        if (text.equals("-")) throw new TypeConversionException("for standard output, write /dev/stdout");
+        if (text.endsWith("/")) throw new TypeConversionException("'" + text + "' is a folder; name a file in it");
+        return path(text);
+    }
+
+    static ParameterException invalid(ParseResult arguments, String what) {
+        return new ParameterException(arguments.commandSpec().commandLine(), what);
     }
 
     static CommandSpec command(Command command, String name, String synopsis, String description) {
@@ -70,6 +87,54 @@ final class Options {
 
     static Path model(ParseResult arguments) {
         return arguments.matchedPositional(0).getValue();
+    }
+
+    /** The options that choose a part of a model. */
+    static void addSelection(CommandSpec spec, String signatureDescription) {
+        spec.addOption(repeated("--signature", "KEY", signatureDescription).build());
+        addTags(spec);
+        spec.addOption(repeated(
+                        "--input-tensor",
+                        "NAME[=SHAPE]",
+                        "An input: cuts the graph at a tensor, or fixes unknown sizes, as in image=1x224x224x3."
+                                + " A size of ? stays unknown. Repeatable.")
+                .auxiliaryTypes(InputArgument.class)
+                .converters(InputArgument::parse)
+                .build());
+        spec.addOption(repeated("--output-tensor", "NAME", "An output. What no output needs is left out. Repeatable.")
+                .build());
+    }
+
+    static ConvertOptions selection(ParseResult arguments) {
+        ConvertOptions options = ConvertOptions.defaults().withTags(tags(arguments));
+        for (String key : Options.<String>all(arguments, "--signature")) options = options.withSignature(key);
+        for (InputArgument input : Options.<InputArgument>all(arguments, "--input-tensor")) {
+            options = input.addTo(options);
+        }
+        for (String name : Options.<String>all(arguments, "--output-tensor")) options = options.withOutput(name);
+        return options;
+    }
+
+    /** The remark ends the description, and says what happens without the option. */
+    static void addInputs(CommandSpec spec, String remark) {
+        String description =
+                "A .npz or .npy file. Arrays go to the inputs by name, or by position if no name matches. Repeatable.";
+        spec.addOption(repeated("--inputs", "FILE", description + remark)
+                .auxiliaryTypes(Path.class)
+                .converters(Options::path)
+                .build());
+    }
+
+    /** The arrays of all the files, in order. */
+    static SequencedMap<String, NdArray> inputs(ParseResult arguments) {
+        SequencedMap<String, NdArray> arrays = new LinkedHashMap<>();
+        for (Path file : Options.<Path>all(arguments, "--inputs")) {
+            NumpyFiles.read(file).forEach((name, array) -> {
+                if (arrays.put(name, array) != null)
+                    throw invalid(arguments, "two files have an array named '" + name + "'");
+            });
+        }
+        return arrays;
     }
 
     static void addTags(CommandSpec spec) {

@@ -1,0 +1,63 @@
+package dev.tenon.cli;
+
+import dev.tenon.NdArray;
+import dev.tenon.OpTime;
+import dev.tenon.SignatureRunner;
+import dev.tenon.Tenon;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code tenon bench}. */
+final class BenchCommand implements Command {
+    private static final int MOST_PROFILED_RUNS = 500;
+
+    @Override
+    public CommandSpec spec() {
+        CommandSpec spec = Options.command(
+                this, "bench", "MODEL [OPTION]...", "Measure how long a model takes to run, after a warm-up.");
+        Options.addModel(spec);
+        Options.addInputs(spec, " The default is seeded random values, with 1 for each unknown size.");
+        spec.addOption(Options.flag("--profile", "Also print the time of each kind of op, and the costliest ops.")
+                .build());
+        spec.addOption(Options.flag("--json", "Print JSON.").build());
+        spec.addOption(OptionSpec.builder("--seconds")
+                .type(Duration.class)
+                .converters(BenchCommand::seconds)
+                .paramLabel("S")
+                .description("How long to measure. The warm-up may take up to 40 times as long. The default is 1.")
+                .build());
+        Runners.addOptions(spec);
+        return spec;
+    }
+
+    private static Duration seconds(String text) {
+        if (!text.matches("[0-9]{1,5}(\\.[0-9]*)?|\\.[0-9]+")) {
+            throw new TypeConversionException("'" + text + "' is not a number of seconds");
+        }
+        return Duration.ofNanos(Math.round(Double.parseDouble(text) * 1e9));
+    }
+
+    @Override
+    public void run(ParseResult arguments, Terminal terminal) {
+        Map<String, NdArray> inputs = Options.inputs(arguments);
+        SignatureRunner runner = Runners.open(Tenon.load(Options.model(arguments)), arguments);
+        runner.setInputs(
+                arguments.hasMatchedOption("--inputs")
+                        ? inputs
+                        : runner.signature().randomInputs(0));
+        Timing timing = Timing.of(runner::run, arguments.matchedOptionValue("--seconds", Duration.ofSeconds(1)));
+        List<OpTime> profile = arguments.matchedOptionValue("--profile", false)
+                ? runner.profile(Math.min(timing.runs(), MOST_PROFILED_RUNS))
+                : List.of();
+
+        BenchResult result = new BenchResult(runner.signature().key(), Runners.threads(arguments), timing, profile);
+        if (!timing.settled()) terminal.err().println("warning: the JIT had not settled; raise --seconds");
+        if (arguments.matchedOptionValue("--json", false)) terminal.out().println(result.json());
+        else result.report().printTo(terminal.out());
+    }
+}
