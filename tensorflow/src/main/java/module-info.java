@@ -13,6 +13,7 @@ module dev.tenon.tensorflow {
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.tensorflow.io to
+            dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.tensorflow.executor to
             dev.tenon.lowering,
