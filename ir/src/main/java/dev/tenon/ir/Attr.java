@@ -98,6 +98,10 @@ public final class Attr<T> {
         return kind;
     }
 
+    public Class<?> javaType() {
+        return javaType;
+    }
+
     public @Nullable T fallback() {
         return fallback;
     }

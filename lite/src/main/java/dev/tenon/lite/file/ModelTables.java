@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the flatbuffer of a model, all but the contents of its buffers. Field numbers are those of schema.fbs. */
 final class ModelTables {
-    private static final int SCHEMA_VERSION = 3;
+    static final int SCHEMA_VERSION = 3;
 
     /** Codes from here on do not fit the one-byte field that old runtimes read. */
     private static final int FIRST_WIDE_CODE = 127;

@@ -3,11 +3,22 @@ package dev.tenon.lite.file;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.HandleType;
+import dev.tenon.ir.OpaqueType;
 import dev.tenon.ir.QuantizedType;
 
 /** The schema's {@code TensorType}. */
 public final class TensorTypes {
+    /** Two elements to a byte. A constant of this type is read as i8. */
+    static final int INT4 = 17;
+
     private TensorTypes() {}
+
+    /** The type that a code stands for, which is opaque if Tenon does not know it. */
+    static ElementType element(int code) {
+        for (DType dtype : DType.values()) if (code(dtype) == code) return dtype;
+        if (code == code(HandleType.RESOURCE)) return HandleType.RESOURCE;
+        return code == code(HandleType.VARIANT) ? HandleType.VARIANT : new OpaqueType("!tfl.type<" + code + ">");
+    }
 
     /** The code of an element type, or -1 if a file cannot hold it. */
     public static int code(ElementType element) {

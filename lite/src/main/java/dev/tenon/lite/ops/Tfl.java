@@ -44,6 +44,16 @@ public final class Tfl {
     public static final TflOp CUSTOM = op("custom", 32, "An operator whose kernel the app provides.", Semantics.UNKNOWN)
             .runtimes("1.5.0");
 
+    /** Its {@link #CUSTOM_CODE} names it for messages. */
+    public static final TflOp UNKNOWN = op(
+            "unknown",
+            NO_CODE,
+            "An operator from a file, whose code, options or types Tenon does not know.",
+            Semantics.UNKNOWN);
+
+    /** The version that an op had in the file that it was read from. It is never written with a lower one. */
+    public static final Attr<Integer> VERSION = Attr.i32("tfl.version").orElse(1);
+
     /** Marks the function that runs once, before any signature, to give variables and tables their first values. */
     public static final Attr<Boolean> INITIALIZER = Attr.bool("tfl.initializer").orElse(false);
 

@@ -201,6 +201,11 @@ public final class TflOp extends OpDef {
         return element instanceof DType type ? versionByType.get(type) : null;
     }
 
+    /** Whether this is an op version that the declaration knows. */
+    public boolean hasVersion(int version) {
+        return version >= 1 && version <= runtimes.size();
+    }
+
     /** The first release that runs an op version, such as "2.3.0". */
     public String firstRuntime(int version) {
         return runtimes.get(version - 1);
