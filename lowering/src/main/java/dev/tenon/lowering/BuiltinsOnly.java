@@ -29,7 +29,9 @@ final class BuiltinsOnly implements Legalize.Target {
         if (why.contains(" cannot be f") || why.contains(" cannot be bf")) return "cast to float32 in the model";
         if (why.contains(" cannot be i") || why.contains(" cannot be ui"))
             return "cast to int32 or float32 in the model";
-        if (hasUnknownShape(op) && !why.equals(NO_OPERATOR)) {
+        if (Escape.isMutableTable(op))
+            return "use a tf.lookup.StaticHashTable; even as a Flex op this table would lose its saved entries";
+        if (hasUnknownShape(op) && !why.equals(NO_OPERATOR) && !why.contains(" cannot be !tf_type.string")) {
             return "if a size is what is missing, fix the model's input shapes with --input-tensor NAME=1x224x224x3";
         }
         for (Escape escape : Escape.values()) if (escape.wrap(op) != null) return escape.advice();

@@ -62,9 +62,16 @@ public enum Escape {
         }
     }
 
+    /** The entries of such a table are in the checkpoint, and a kernel in the app would start without them. */
+    static boolean isMutableTable(Operation op) {
+        String name = op.def().shortName();
+        return name.contains("MutableHashTable") || name.contains("MutableDenseHashTable");
+    }
+
     /** A handle means something only to the kernels that made it, so an op cannot take one from a builtin. */
     private static boolean canLeave(Operation op) {
         if (!Tf.DIALECT.owns(op.def()) || !op.regions().isEmpty() || op.has(Trait.TERMINATOR)) return false;
+        if (isMutableTable(op)) return false;
         for (Value operand : op.operands()) {
             Operation producer = operand.producer();
             boolean fromBuiltin = producer == null || (producer.def() instanceof TflOp && !producer.is(Tfl.CUSTOM));

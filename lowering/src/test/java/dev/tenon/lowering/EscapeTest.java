@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.flatbuffers.ArrayReadWriteBuf;
 import com.google.flatbuffers.FlexBuffers;
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.lite.ops.Tfl;
@@ -21,6 +22,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.NodeDef;
 
@@ -96,5 +99,27 @@ class EscapeTest {
     @Test
     void whatHasABuiltinStaysBuiltin() {
         assertThat(convert(Escape.FLEX, graph.op("Tanh", x)).ops()).containsExactly("tanh");
+    }
+
+    @Test
+    void aListOfStringsNeedsOnlyOpsThatHoldNoList() {
+        GraphNode empty = graph.op("TensorListReserve", -1, 2).attr("element_dtype", DType.STRING);
+        GraphNode list =
+                graph.op("TensorListSetItem", empty, graph.input("i", DType.I32), graph.input("s", DType.STRING));
+        GraphNode words = graph.op("TensorListStack", list, -1).attr("element_dtype", DType.STRING);
+
+        assertThat(customOp(convert(Escape.FLEX, words)).get(Tfl.CUSTOM_CODE)).isEqualTo("FlexConcatV2");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Escape.class)
+    void aMutableTableWouldLoseItsEntries(Escape escape) {
+        GraphNode table =
+                graph.op("MutableHashTableV2").attr("key_dtype", DType.I32).attr("value_dtype", F32);
+        GraphNode found = graph.op("LookupTableFindV2", table, graph.input("keys", DType.I32, 2), 0f);
+
+        assertThatThrownBy(() -> convert(escape, found))
+                .isInstanceOf(Diagnostic.class)
+                .hasMessageContaining("lose its saved entries");
     }
 }

@@ -5,9 +5,11 @@ import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.lite.target.Device;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.testkit.Generated;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -71,13 +73,19 @@ class ReferenceTest {
         StringBuilder page = new StringBuilder("# Passes and rules\n\n" + GENERATED + """
 
                 The passes of `tenon convert`, in order. `--timing` shows what each takes, and `--disable-rule NAME`
-                switches a rule off. A rule is listed under the first pass that has it.
+                switches a rule off. A rule is listed under the first pass that has it. The `steer` passes at the end
+                run only for their [`--target`](targets.md), after the fusions.
 
                 | Pass | Rules |
                 |---|---|
                 """);
         Set<String> seen = new HashSet<>();
-        for (Pass pass : TfToTflite.pipeline().passes()) {
+        List<Pass> passes = new ArrayList<>(TfToTflite.pipeline().passes());
+        for (Device device : Device.values())
+            passes.addAll(device.steer().passes().stream()
+                    .filter(pass -> !pass.rules().isEmpty())
+                    .toList());
+        for (Pass pass : passes) {
             List<String> names = pass.rules().stream()
                     .map(Rule::name)
                     .filter(seen::add)

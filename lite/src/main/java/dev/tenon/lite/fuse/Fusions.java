@@ -23,6 +23,8 @@ public final class Fusions {
                     MatMuls.TRANSPOSE_BEFORE,
                     MatMuls.TRANSPOSE_AFTER,
                     Layouts.TRANSPOSE_TO_RESHAPE,
+                    Layouts.RESHAPE_INTO_TRANSPOSE,
+                    Reductions.DROP_IDLE,
                     Reductions.RESHAPE_AFTER));
 
     /** Those, and the rules that move layouts. They run second, since a move can part two ops that would have fused. */

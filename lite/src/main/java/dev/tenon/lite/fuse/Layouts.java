@@ -18,6 +18,8 @@ final class Layouts {
     static final Rule MERGE_RESHAPES = Rule.of("merge-reshapes", RESHAPE, Layouts::mergeReshapes);
     static final Rule MERGE_TRANSPOSES = Rule.of("merge-transposes", TRANSPOSE, Layouts::mergeTransposes);
     static final Rule TRANSPOSE_TO_RESHAPE = Rule.of("transpose-to-reshape", TRANSPOSE, Layouts::transposeToReshape);
+    static final Rule RESHAPE_INTO_TRANSPOSE =
+            Rule.of("fuse-reshape-after-transpose", RESHAPE, Layouts::reshapeIntoTranspose);
 
     private Layouts() {}
 
@@ -48,6 +50,30 @@ final class Layouts {
             return m.decline("elements move");
         }
         return m.replaceWith(reshape(m, m.operand(0), m.result().shape()));
+    }
+
+    /** A reshape that only moves axes of size 1 is itself a transpose. */
+    private static Outcome reshapeIntoTranspose(Match m) {
+        Operation inner = m.operand(0).producer(TRANSPOSE);
+        long[] first = permutation(inner);
+        if (inner == null || first == null || !inner.result().hasOneUse())
+            return m.decline("no transpose serves only this op");
+        Shape from = m.operand(0).shape();
+        Shape to = m.result().shape();
+        if (!isDetermined(from) || from.rank() != to.rank()) return m.decline("the axes are not the same");
+        long[] sources = unitAxesLast(from);
+        long[] targets = unitAxesLast(to);
+        if (!Arrays.equals(permute(from.dims(), sources), permute(to.dims(), targets)))
+            return m.decline("the axes are not the same");
+        return m.replaceWith(transpose(m, inner.operand(0), permute(first, permute(sources, inverse(targets)))));
+    }
+
+    private static long[] unitAxesLast(Shape shape) {
+        long[] axes = new long[shape.rank()];
+        int next = 0;
+        for (int axis = 0; axis < axes.length; axis++) if (shape.dim(axis) != 1) axes[next++] = axis;
+        for (int axis = 0; axis < axes.length; axis++) if (shape.dim(axis) == 1) axes[next++] = axis;
+        return axes;
     }
 
     /** Whether two shapes of the same size must be the same at run time: then one unknown follows from the rest. */

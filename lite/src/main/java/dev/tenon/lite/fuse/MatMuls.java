@@ -40,7 +40,10 @@ final class MatMuls {
         Operation dense = m.operand(0).producer(FULLY_CONNECTED);
         if (dense == null || !dense.result().hasOneUse()) return m.decline("no dense layer serves only this op");
         Operation user = m.result().onlyUser();
-        if (user != null && user.is(FULLY_CONNECTED) && keepsRows(m.operand(0).shape(), user.operand(1))) {
+        if (user != null
+                && user.is(FULLY_CONNECTED)
+                && user.result().rank() == 2
+                && keepsRows(m.operand(0).shape(), user.operand(1))) {
             return m.decline("the next dense layer takes the reshape on");
         }
         Shape wanted = m.result().shape();
@@ -59,7 +62,7 @@ final class MatMuls {
     }
 
     private static boolean keepsRows(Shape input, Value weights) {
-        return input.rank() >= 2
+        return input.rank() >= 1
                 && input.dim(-1) > 0
                 && input.dim(-1) == weights.shape().dim(1);
     }

@@ -25,7 +25,17 @@ final class Reductions {
 
     static final Rule RESHAPE_AFTER = Rule.of("fuse-keep-dims", TflArray.RESHAPE, Reductions::reshapeAfter);
 
+    static final Rule DROP_IDLE = Rule.of("drop-idle-reduction", OPS, Reductions::dropIdle);
+
     private Reductions() {}
+
+    private static Outcome dropIdle(Match m) {
+        Value x = m.operand(0);
+        long[] axes = m.operand(1).constantInts();
+        if (axes == null || x.rank() < 1 || !x.type().equals(m.result().type())) return m.decline("the type changes");
+        for (long axis : axes) if (x.shape().dim((int) axis) != 1) return m.decline("an axis may be longer than 1");
+        return m.replaceWith(x);
+    }
 
     /** A reshape that puts the reduced axes back, or takes them away, is the other setting of keep_dims. */
     private static Outcome reshapeAfter(Match m) {

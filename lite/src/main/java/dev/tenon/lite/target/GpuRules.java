@@ -71,6 +71,7 @@ final class GpuRules {
             CollapseAxes.RULES,
             List.of(
                     rule("align-ranks", List.of(ADD, SUB, MUL, DIV), GpuRules::alignRanks),
+                    rule("raise-dense-rank", List.of(TflNn.FULLY_CONNECTED), GpuRules::raiseDense),
                     rule("raise-slice-rank", List.of(SLICE), GpuRules::raiseSlice),
                     rule("raise-pad-rank", List.of(PAD, PADV2, MIRROR_PAD), GpuRules::raisePad)));
 
@@ -152,6 +153,17 @@ final class GpuRules {
                         x,
                         begin,
                         Tensor.ints(padded(m.result().shape(), MAX_RANK).dims())));
+    }
+
+    /** The delegate takes the one axis of a vector for the batch. */
+    private static Outcome raiseDense(Match m) {
+        Value x = m.operand(0);
+        m.require(x.rank() == 1, "the input is not a vector");
+        return replaceReshaped(
+                m,
+                m.edit(m.root())
+                        .setOperand(0, reshape(m, x, padded(x.shape(), 2)))
+                        .value());
     }
 
     private static Outcome raisePad(Match m) {

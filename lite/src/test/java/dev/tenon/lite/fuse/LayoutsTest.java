@@ -251,4 +251,56 @@ class LayoutsTest {
                   }
                 """);
     }
+
+    @Test
+    void reductionOfOneElementGoes() {
+        assertRewrites("drop-idle-reduction", """
+                  func.func @f(%x: tensor<?x1x4xf32>) {
+                -   %a = tfl.pseudo_const dense<[-2]> : tensor<1xi32>
+                -   %m = tfl.reduce_max(%x, %a) {keep_dims = true}
+                -   %y = tfl.tanh(%m)
+                +   %y = tfl.tanh(%x)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void reductionOfAnUnknownAxisStays() {
+        assertDeclines("drop-idle-reduction", "the type changes", """
+                  func.func @f(%x: tensor<?x1x4xf32>) {
+                    %a = tfl.pseudo_const dense<[0]> : tensor<1xi32>
+                    %y = tfl.reduce_max(%x, %a) {keep_dims = true}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void transposeAlsoMovesTheUnitAxes() {
+        assertRewrites("fuse-reshape-after-transpose", """
+                  func.func @f(%x: tensor<?x6x8x1xf32>) {
+                -   %p = tfl.pseudo_const dense<[0, 3, 2, 1]> : tensor<4xi32>
+                -   %s = tfl.pseudo_const dense<[-1, 8, 6, 1]> : tensor<4xi32>
+                -   %t = tfl.transpose(%x, %p)
+                -   %y = tfl.reshape(%t, %s)
+                +   %p = tfl.pseudo_const dense<[0, 2, 1, 3]> : tensor<4xi32>
+                +   %y = tfl.transpose(%x, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void reshapeThatSwapsSizesIsNoTranspose() {
+        assertDeclines("fuse-reshape-after-transpose", "not the same", """
+                  func.func @f(%x: tensor<6x8x1xf32>) {
+                    %p = tfl.pseudo_const dense<[2, 1, 0]> : tensor<3xi32>
+                    %s = tfl.pseudo_const dense<[6, 8, 1]> : tensor<3xi32>
+                    %t = tfl.transpose(%x, %p)
+                    %y = tfl.reshape(%t, %s)
+                    return %y
+                  }
+                """);
+    }
 }

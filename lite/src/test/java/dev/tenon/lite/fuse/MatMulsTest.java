@@ -113,4 +113,20 @@ class MatMulsTest {
                   }
                 """);
     }
+
+    @Test
+    void reshapeBetweenDenseLayersThatKeepTheirAxesGoes() {
+        assertRewrites("fuse-reshape-after-dense", """
+                  func.func @f(%x: tensor<2x3x4xf32>) {
+                    %w = tfl.pseudo_const random : tensor<4x4xf32>
+                    %b = tfl.pseudo_const random : tensor<4xf32>
+                -   %s = tfl.pseudo_const dense<[2, 3, 4]> : tensor<3xi32>
+                -   %d = tfl.fully_connected(%x, %w, %b)
+                -   %r = tfl.reshape(%d, %s)
+                +   %r = tfl.fully_connected(%x, %w, %b) {keep_num_dims = true}
+                    %y = tfl.fully_connected(%r, %w, %b) {keep_num_dims = true}
+                    return %y
+                  }
+                """);
+    }
 }

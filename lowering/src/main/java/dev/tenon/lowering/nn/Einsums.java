@@ -91,9 +91,13 @@ final class Einsums {
     private Einsums() {}
 
     static Outcome lower(Match m) {
-        List<Value> operands = m.root().operands();
-        Equation equation = Equation.parse(
-                m.get(TfNn.EQUATION), operands.stream().map(Value::shape).toList());
+        return lower(m, m.get(TfNn.EQUATION), m.root().operands());
+    }
+
+    /** Replaces the root, which may be any op that this equation describes. */
+    static Outcome lower(Match m, String text, List<Value> operands) {
+        Equation equation =
+                Equation.parse(text, operands.stream().map(Value::shape).toList());
         if (equation == null) return m.decline("an operand with an ellipsis must have a known rank");
         String output = equation.output();
         Labelled a = new Labelled(operands.getFirst(), equation.inputs().getFirst()).diagonals(m);

@@ -10,7 +10,7 @@ import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
-import dev.tenon.tensorflow.ops.TfNn;
+import java.util.List;
 
 /** Lowers matrix products. */
 final class Products {
@@ -27,7 +27,8 @@ final class Products {
             return m.replaceWith(Tensor.splat(m.result().shape(), Tensor.scalar(a.dtype(), 0)));
         }
         if (a.dtype().isInteger() || m.result().rank() > TflNn.BATCH_MATMUL.maxRank()) {
-            return m.replaceWith(m.op(TfNn.EINSUM, a, b).set(TfNn.EQUATION, MatrixProduct.equation(flipA, flipB)));
+            m.require(a.rank() >= 0 && b.rank() >= 0, "the ranks of its operands must be known");
+            return Einsums.lower(m, MatrixProduct.equation(flipA, flipB), List.of(a, b));
         }
         return m.replaceWith(multiply(m, a, flipA, b, flipB));
     }

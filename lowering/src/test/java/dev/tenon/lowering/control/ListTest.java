@@ -220,4 +220,43 @@ class ListTest {
                 g.op("TensorArrayConcatV3", array, flow).attr("dtype", F32),
                 g.op("TensorArraySizeV3", array, flow));
     }
+
+    private GraphNode reserve(int length) {
+        return g.op("TensorListReserve", -1, length).attr("element_dtype", F32);
+    }
+
+    @Test
+    void sizeWrittenInOneBranchSaysNothingOfTheOther() {
+        GraphNode list = Flow.branch(
+                g,
+                g.op("Greater", n, 0),
+                List.of(DT_VARIANT, DT_FLOAT, DT_FLOAT),
+                List.of(reserve(1), g.input("x", F32, 4), g.input("y", F32, -1)),
+                (f, a) -> List.of(f.op("TensorListSetItem", a.get(0), 0, a.get(1))),
+                (f, a) -> List.of(f.op("TensorListSetItem", a.get(0), 0, a.get(2))));
+        assertConverts(g, calls(g, 1, 0), stack(list));
+    }
+
+    private GraphNode gatherOfUnknownSizes(GraphValue indices) {
+        GraphNode first = g.op("TensorListSetItem", reserve(2), 0, g.input("x", F32, -1));
+        GraphNode both = g.op("TensorListSetItem", first, 1, g.input("y", F32, -1));
+        return g.op("TensorListGather", both, indices, -1).attr("element_dtype", F32);
+    }
+
+    @Test
+    void gatherOfAllElementsShowsThatTheyAreAlike() {
+        GraphNode y = gatherOfUnknownSizes(g.ints(0, 1));
+        assertConverts(g, calls(g, 0), y);
+    }
+
+    @Test
+    void gatherOfSomeElementsDoesNot() {
+        assertRefuses(g, "elements of one shape", gatherOfUnknownSizes(g.ints(0)));
+    }
+
+    @Test
+    void overwrittenElementMayHaveHadAnotherShape() {
+        GraphNode first = g.op("TensorListSetItem", reserve(1), 0, g.input("x", F32, -1));
+        assertRefuses(g, "elements of one shape", stack(g.op("TensorListSetItem", first, 0, g.input("y", F32, -1))));
+    }
 }

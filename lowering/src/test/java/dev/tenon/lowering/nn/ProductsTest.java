@@ -10,6 +10,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.kernels.Equation;
+import dev.tenon.lowering.Conversions;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
 import dev.tenon.testkit.TestGraph;
@@ -158,5 +159,22 @@ class ProductsTest {
         return labels.chars()
                 .mapToLong(label -> label == 'e' ? -1 : label - 'a' + 1)
                 .toArray();
+    }
+
+    @Test
+    void denseLayerTakesAVectorAsItIs() {
+        TestGraph graph = new TestGraph();
+        GraphNode row = graph.op("ExpandDims", graph.input("x", DType.F32, 4), 0);
+        GraphNode y = graph.op("Squeeze", graph.op("MatMul", row, graph.random(4, 5)));
+        assertThat(assertConverts(graph, graph.op("Relu", graph.op("AddV2", y, graph.random(5))))
+                        .ops())
+                .containsExactly("fully_connected");
+    }
+
+    @Test
+    void refusalNamesTheProductThatTheModelHas() {
+        TestGraph graph = new TestGraph();
+        GraphNode x = graph.op("Reshape", graph.input("x", DType.I32, 4), graph.input("dims", DType.I32, -1));
+        Conversions.assertRefuses(graph, "tf.BatchMatMulV2", graph.op("BatchMatMulV2", x, x));
     }
 }

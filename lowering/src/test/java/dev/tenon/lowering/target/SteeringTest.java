@@ -135,6 +135,7 @@ class SteeringTest {
                         2,
                         3),
                 gpu("align-ranks", (g, x) -> g.op("Mul", x, g.random(3, 4)), 2, 3, 4),
+                gpu("raise-dense-rank", (g, x) -> g.op("MatMul", x, g.random(4, 5)), 1, 4),
                 gpu("raise-slice-rank", (g, x) -> g.op("Slice", x, g.ints(1, 2), g.ints(2, 3)), 4, 9),
                 gpu(
                         "raise-pad-rank",

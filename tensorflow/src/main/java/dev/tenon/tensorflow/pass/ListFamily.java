@@ -15,6 +15,7 @@ import dev.tenon.tensorflow.ops.ListOp.Role;
 import dev.tenon.tensorflow.ops.TfControl;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -138,15 +139,37 @@ final class ListFamily {
 
     /** Whether all elements are sure to share a shape, because the types say so or because TensorFlow checks it. */
     boolean isUniform() {
-        if (makers().stream()
-                .allMatch(op -> op.get(ListOp.IDENTICAL_SHAPES) || declared(op).isStatic())) return true;
+        if (isChecked()) return true;
         if (makers().size() == 1
                 && !has(Role.SET, Role.PUSH)
                 && with(Role.UNSTACK, Role.PLACE, Role.SCATTER, Role.SPLIT).size() == 1) return true;
-        return with(Role.SET, Role.PUSH, Role.UNSTACK, Role.PLACE, Role.SCATTER, Role.SPLIT).stream()
+        return writes().stream()
                 .allMatch(op -> Objects.requireNonNull(elementSeenBy(op, (ListOp) op.def()))
                         .shape()
                         .isStatic());
+    }
+
+    private boolean isChecked() {
+        return makers().stream()
+                .allMatch(op -> op.get(ListOp.IDENTICAL_SHAPES) || declared(op).isStatic());
+    }
+
+    private List<Operation> writes() {
+        return with(Role.SET, Role.PUSH, Role.UNSTACK, Role.PLACE, Role.SCATTER, Role.SPLIT);
+    }
+
+    /** Whether a fixed position is written again, by a second op or in the next turn of a loop. */
+    boolean overwritesFixedPosition() {
+        Set<Long> written = new HashSet<>();
+        for (Operation op : with(Role.SET)) {
+            long[] index = ((ListOp) op.def()).argument(op, 0).constantInts();
+            if (index == null || index.length != 1) continue;
+            Value list = op.operand(((ListOp) op.def()).listOperand());
+            if (list.producer() == null) return true;
+            // Writes in the two arms of a branch exclude each other.
+            if (!Objects.requireNonNull(op.parent()).is(TfControl.IF_REGION) && !written.add(index[0])) return true;
+        }
+        return false;
     }
 
     /** The element shape that the op states. */
@@ -180,7 +203,24 @@ final class ListFamily {
                 shape = shape.merge(said);
             }
         }
-        return element instanceof DType ? new TensorType(element, shape) : null;
+        if (!(element instanceof DType)) return null;
+        return new TensorType(element, isChecked() ? shape : sharedByAllWrites(shape));
+    }
+
+    /** A size that one write has says nothing of another, which may be in the other arm of a branch. */
+    private Shape sharedByAllWrites(Shape merged) {
+        List<Operation> writes = writes();
+        if (writes.size() < 2 || !merged.isRanked()) return merged;
+        long[] open = new long[merged.rank()];
+        Arrays.fill(open, Shape.UNKNOWN);
+        Shape shared = merged;
+        for (Operation op : writes) {
+            Shape written =
+                    Objects.requireNonNull(elementSeenBy(op, (ListOp) op.def())).shape();
+            shared = shared.join(written.merge(Shape.of(open)));
+        }
+        return shared.merge(
+                makers().stream().map(ListFamily::declared).reduce(Shape::join).orElse(shared));
     }
 
     private static @Nullable TensorType elementSeenBy(Operation op, ListOp def) {

@@ -34,7 +34,8 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
             case SPLIT -> all(split());
             case GET -> all(gather(described(list()), scalar(argument(0))));
             case SET -> all(set());
-            case GATHER -> all(picksAll(argument(0)) ? described(list()) : gather(described(list()), argument(0)));
+            case GATHER ->
+                all(picksAll(argument(0), list()) ? described(list()) : gather(described(list()), argument(0)));
             case SCATTER -> all(scatter());
             case STACK -> all(described(list()));
             case LENGTH -> all(length(list()));
@@ -81,14 +82,14 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
         return element.shape().isStatic() ? list : b.call(TfArray.BROADCAST_TO, list, prepend(length(list), dims));
     }
 
-    /** Whether the indices are {@code range(length)} of this list, which is how a TensorArray is stacked. */
-    private boolean picksAll(Value indices) {
+    /** Whether the indices are {@code range(length)} of the list, which is how a TensorArray is stacked. */
+    static boolean picksAll(Value indices, Value list) {
         Value limit = limitOf(indices);
         Operation length = limit == null ? null : limit.producer();
         return length != null
                 && length.def() instanceof ListOp other
                 && other.role() == ListOp.Role.LENGTH
-                && length.operand(other.listOperand()) == list();
+                && length.operand(other.listOperand()) == list;
     }
 
     private Value set() {
@@ -96,6 +97,8 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
         Value item = argument(1);
         Value list = sized(list(), shape(item));
         if (dynamic || op.get(ListOp.RESIZES)) list = grown(list, b.call(TfMath.ADD_V2, scalar(index), int32(1)));
+        // Strings differ in length, so none can be replaced where it lies.
+        if (element.element() == DType.STRING) return overwritten(list, vector(index), asRow(item), false);
         Value start = prepend(index, Tensor.ints(new long[element.shape().rank()]));
         return b.call(TfControl.DYNAMIC_UPDATE_SLICE, list, asRow(item), start);
     }
@@ -145,10 +148,7 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
     private Value scatter() {
         Value indices = argument(0);
         Value rows = argument(1);
-        if (isFresh(list())) {
-            Operation reserve = Objects.requireNonNull(list().producer());
-            if (isRange(indices, ((ListOp) reserve.def()).argument(reserve, 0))) return rows;
-        }
+        if (isFresh(list()) && coversReserved(indices, Objects.requireNonNull(list().producer()))) return rows;
         return overwritten(sized(list(), rowDims(rows)), indices, rows, dynamic || !def.isArray());
     }
 
@@ -173,6 +173,12 @@ record ListStep(Operation op, ListOp def, Builder b, TensorType element, boolean
         return list.producer() != null
                 && list.producer().def() instanceof ListOp def
                 && def.role() == ListOp.Role.RESERVE;
+    }
+
+    /** Whether the op reserves a list, and the indices are all of its positions in order. */
+    static boolean coversReserved(Value indices, Operation maker) {
+        ListOp def = (ListOp) maker.def();
+        return def.role() == ListOp.Role.RESERVE && isRange(indices, def.argument(maker, 0));
     }
 
     private static boolean isRange(Value indices, Value length) {

@@ -1,7 +1,6 @@
 package dev.tenon.tensorflow.pass;
 
 import dev.tenon.ir.Builder;
-import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
@@ -76,8 +75,6 @@ final class ListsToTensors implements Pass {
 
     private static boolean fits(ListFamily family, TensorType element) {
         if (!element.shape().isRanked()) return false;
-        if (element.element() == DType.STRING
-                && family.makers().size() != family.with(Role.UNSTACK).size()) return false;
         if (family.has(Role.ELEMENT_SHAPE) && toldShape(family) == null) return false;
         if (family.has(Role.CONCAT, Role.SPLIT) && element.shape().rank() == 0) return false;
         for (Operation split : family.with(Role.SPLIT)) {
@@ -91,9 +88,16 @@ final class ListsToTensors implements Pass {
                 && !family.has(Role.SET, Role.PUSH, Role.SCATTER, Role.SPLIT)) return false;
         if (family.isUniform()) return true;
         // TensorFlow fails to stack elements that differ in shape, but that says nothing of those that it leaves out.
-        if (family.has(Role.POP, Role.RESIZE, Role.CONCAT)) return false;
-        return family.has(Role.STACK)
-                || (family.has(Role.GATHER) && (element.shape().isStatic() || !family.has(Role.GET)));
+        if (family.has(Role.POP, Role.RESIZE, Role.CONCAT) || family.overwritesFixedPosition()) return false;
+        return family.has(Role.STACK) || family.with(Role.GATHER).stream().anyMatch(op -> gathersAll(op, family));
+    }
+
+    private static boolean gathersAll(Operation gather, ListFamily family) {
+        ListOp def = (ListOp) gather.def();
+        Value indices = def.argument(gather, 0);
+        if (ListStep.picksAll(indices, gather.operand(def.listOperand()))) return true;
+        return !family.isDynamicArray()
+                && family.makers().stream().allMatch(maker -> ListStep.coversReserved(indices, maker));
     }
 
     /** The element shape that the only maker of the list was given, if that is constant. */

@@ -4,16 +4,21 @@ import dev.tenon.ir.Builder;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
+import java.util.List;
 
 /** Emits ops that treat a tensor as a sequence of rows. */
 interface Rows {
     Builder b();
 
     default Value zeros(Input length, Input dims, DType dtype) {
-        return b().call(TfArray.FILL, prepend(length, dims), Tensor.scalar(dtype, 0));
+        Tensor zero = dtype == DType.STRING
+                ? Tensor.ofStrings(TensorType.of(dtype), List.of(new byte[0]))
+                : Tensor.scalar(dtype, 0);
+        return b().call(TfArray.FILL, prepend(length, dims), zero);
     }
 
     /** Adds rows of zeros, if there are too few. */
