@@ -39,8 +39,10 @@ public final class ConvertedModel {
     private final List<String> warnings;
     private final SequencedMap<String, Duration> timings = new LinkedHashMap<>();
 
-    ConvertedModel(Path source, IrModule module, ConvertOptions options, Duration readTime, PassContext context) {
+    ConvertedModel(
+            Path source, Source.Lowered lowered, ConvertOptions options, Duration readTime, PassContext context) {
         this.source = source;
+        IrModule module = lowered.module();
         this.module = module;
         signatures = signaturesOf(module);
         long start = System.nanoTime();

@@ -2,8 +2,6 @@ package dev.tenon;
 
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.lowering.TfToTflite;
-import dev.tenon.tensorflow.io.TfModel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -12,10 +10,10 @@ import java.util.Set;
 /** A model that {@link Tenon#load} opened. It can be converted any number of times. */
 public final class Model {
     private final Path path;
-    private final TfModel source;
+    private final Source source;
     private final Duration readTime;
 
-    Model(Path path, TfModel source, Duration readTime) {
+    Model(Path path, Source source, Duration readTime) {
         this.path = path;
         this.source = source;
         this.readTime = readTime;
@@ -30,7 +28,7 @@ public final class Model {
     public ModelInfo inspect(String... tags) {
         Set<String> chosen = Set.copyOf(List.of(tags));
         try {
-            return new ModelInfo(source.describe(chosen));
+            return source.inspect(chosen);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -53,9 +51,7 @@ public final class Model {
     public ConvertedModel convert(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
-            IrModule module = source.importModule(options.importOptions(), context);
-            TfToTflite.pipeline(options.device(), options.escapes()).run(module, context);
-            return new ConvertedModel(path, module, options, readTime, context);
+            return new ConvertedModel(path, source.lower(options, context), options, readTime, context);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -72,5 +68,15 @@ public final class Model {
         ConvertedModel converted = convert(options);
         converted.write(output);
         return converted;
+    }
+
+    /** The module before any rewrite: of {@code tf} ops, or of {@code tfl} ops for a .tflite file. */
+    IrModule imported(ConvertOptions options, PassContext context) {
+        return source.imported(options, context);
+    }
+
+    /** The module of {@code tfl} ops that {@link #convert} would write. */
+    IrModule lower(ConvertOptions options, PassContext context) {
+        return source.lower(options, context).module();
     }
 }

@@ -1,51 +1,67 @@
 package dev.tenon;
 
-import dev.tenon.tensorflow.io.ModelDescription;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
 
 /** What a model holds, as {@link Model#inspect} finds it. */
 public final class ModelInfo {
-    private final ModelDescription description;
+    private final String format;
+    private final List<List<String>> tagSets;
+    private final List<String> tags;
+    private final List<SignatureInfo> signatures;
+    private final SignatureInfo likely;
+    private final SortedMap<String, Integer> operatorCounts;
+    private final long weightBytes;
 
-    ModelInfo(ModelDescription description) {
-        this.description = description;
+    ModelInfo(
+            String format,
+            List<List<String>> tagSets,
+            List<String> tags,
+            List<SignatureInfo> signatures,
+            SignatureInfo likely,
+            SortedMap<String, Integer> operatorCounts,
+            long weightBytes) {
+        this.format = format;
+        this.tagSets = tagSets;
+        this.tags = tags;
+        this.signatures = List.copyOf(signatures);
+        this.likely = likely;
+        this.operatorCounts = operatorCounts;
+        this.weightBytes = weightBytes;
     }
 
-    /** Returns how the model is stored: {@code saved-model} or {@code graph-def}. Later versions may add formats. */
+    /**
+     * Returns how the model is stored: {@code saved-model}, {@code graph-def} or {@code tflite}. Later versions may add
+     * formats.
+     */
     public String format() {
-        return switch (description.format()) {
-            case SAVED_MODEL -> "saved-model";
-            case GRAPH_DEF -> "graph-def";
-        };
+        return format;
     }
 
     /** Returns the tags of each graph in a SavedModel. */
     public List<List<String>> tagSets() {
-        return description.tagSets().stream().map(List::copyOf).toList();
+        return tagSets.stream().map(List::copyOf).toList();
     }
 
     /** Returns the tags of the graph that the other methods describe. */
     public List<String> tags() {
-        return List.copyOf(description.tags());
+        return List.copyOf(tags);
     }
 
     /** Returns the ways to call the model. A frozen graph has none. */
     public List<SignatureInfo> signatures() {
-        return description.signatures().stream()
-                .map(each -> new SignatureInfo(each.key(), tensors(each.inputs()), tensors(each.outputs())))
-                .toList();
+        return signatures;
     }
 
     /** Returns the placeholders of a graph that has no signatures. */
     public List<TensorInfo> likelyInputs() {
-        return tensors(description.likelyInputs());
+        return likely.inputs();
     }
 
     /** Returns what a graph that has no signatures computes and does not use itself. */
     public List<TensorInfo> likelyOutputs() {
-        return tensors(description.likelyOutputs());
+        return likely.outputs();
     }
 
     /**
@@ -53,17 +69,11 @@ public final class ModelInfo {
      * as {@code Conv2D}. A function counts once, however often it is called.
      */
     public SortedMap<String, Integer> operatorCounts() {
-        return Collections.unmodifiableSortedMap(description.opCounts());
+        return Collections.unmodifiableSortedMap(operatorCounts);
     }
 
     /** Returns the size in bytes of the constants and variables among {@linkplain #operatorCounts those ops}. */
     public long weightBytes() {
-        return description.weightBytes();
-    }
-
-    private static List<TensorInfo> tensors(List<ModelDescription.TensorInfo> tensors) {
-        return tensors.stream()
-                .map(each -> new TensorInfo(each.name(), each.type()))
-                .toList();
+        return weightBytes;
     }
 }

@@ -1,7 +1,6 @@
 package dev.tenon;
 
 import dev.tenon.runtime.Machine;
-import dev.tenon.tensorflow.io.TfModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,8 +20,8 @@ public final class Tenon {
     private Tenon() {}
 
     /**
-     * Opens a SavedModel's folder, or a frozen GraphDef in binary or text form. The format is recognised from the
-     * content.
+     * Opens a SavedModel's folder, a frozen GraphDef in binary or text form, or a .tflite file. The format is
+     * recognised from the content.
      *
      * <p>Weights are mapped rather than copied, so the files must not change while the model, or anything converted
      * from it, is in use.
@@ -32,7 +31,7 @@ public final class Tenon {
     public static Model load(Path path) {
         try {
             long start = System.nanoTime();
-            TfModel source = TfModel.open(path);
+            Source source = Source.open(path);
             return new Model(path, source, Duration.ofNanos(System.nanoTime() - start));
         } catch (RuntimeException e) {
             throw TenonException.of(e);

@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.ElementType;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
@@ -30,8 +31,8 @@ public final class TensorInfo {
 
     private static String elementType(TensorType type) {
         if (type.element() instanceof QuantizedType) return spell(type.dtype());
-        if (!(type.element() instanceof DType dtype))
-            return type.element().toString().replace("!tf_type.", "");
+        ElementType stored = type.element() instanceof QuantizedType quantized ? quantized.storage() : type.element();
+        if (!(stored instanceof DType dtype)) return type.element().toString().replace("!tf_type.", "");
         return spell(dtype);
     }
 

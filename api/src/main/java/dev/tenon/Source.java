@@ -1,0 +1,29 @@
+package dev.tenon;
+
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteFile;
+import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.tensorflow.io.TfModel;
+import java.nio.file.Path;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A model in one of the formats that Tenon reads. Each call gives a module of its own. */
+interface Source {
+    /** A module of {@code tfl} ops, and the .tflite file that it was read from, if any. */
+    record Lowered(IrModule module, @Nullable TfliteReader origin) {}
+
+    static Source open(Path path) {
+        return TfliteFile.isAt(path)
+                ? new TfliteSource(TfliteFile.open(path))
+                : new TensorFlowSource(TfModel.open(path));
+    }
+
+    ModelInfo inspect(Set<String> tags);
+
+    /** The module before any rewrite. */
+    IrModule imported(ConvertOptions options, PassContext context);
+
+    Lowered lower(ConvertOptions options, PassContext context);
+}

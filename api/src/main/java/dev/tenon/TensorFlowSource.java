@@ -1,0 +1,45 @@
+package dev.tenon;
+
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lowering.TfToTflite;
+import dev.tenon.tensorflow.io.ModelDescription;
+import dev.tenon.tensorflow.io.TfModel;
+import java.util.List;
+import java.util.Set;
+
+/** A SavedModel or a GraphDef. */
+record TensorFlowSource(TfModel model) implements Source {
+    @Override
+    public ModelInfo inspect(Set<String> tags) {
+        ModelDescription found = model.describe(tags);
+        String format = switch (found.format()) {
+            case SAVED_MODEL -> "saved-model";
+            case GRAPH_DEF -> "graph-def";
+        };
+        List<SignatureInfo> signatures = found.signatures().stream()
+                .map(each -> new SignatureInfo(each.key(), tensors(each.inputs()), tensors(each.outputs())))
+                .toList();
+        SignatureInfo likely = new SignatureInfo("", tensors(found.likelyInputs()), tensors(found.likelyOutputs()));
+        return new ModelInfo(
+                format, found.tagSets(), found.tags(), signatures, likely, found.opCounts(), found.weightBytes());
+    }
+
+    private static List<TensorInfo> tensors(List<ModelDescription.TensorInfo> tensors) {
+        return tensors.stream()
+                .map(each -> new TensorInfo(each.name(), each.type()))
+                .toList();
+    }
+
+    @Override
+    public IrModule imported(ConvertOptions options, PassContext context) {
+        return model.importModule(options.importOptions(), context);
+    }
+
+    @Override
+    public Lowered lower(ConvertOptions options, PassContext context) {
+        IrModule module = imported(options, context);
+        TfToTflite.pipeline(options.device(), options.escapes()).run(module, context);
+        return new Lowered(module, null);
+    }
+}
