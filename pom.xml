@@ -37,6 +37,8 @@
     <project.build.outputTimestamp>2025-01-01T00:00:00Z</project.build.outputTimestamp>
     <tensorflow.version>1.1.0</tensorflow.version>
     <javacpp.version>1.5.12</javacpp.version>
+    <!-- The oracles load native code, and use Unsafe. -->
+    <test.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <!-- Ops, values and declarations have identity, and == is how the IR compares them. -->
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ReferenceEquality:OFF</errorprone>
   </properties>
@@ -190,8 +192,7 @@
         <version>3.5.6</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <!-- The oracles load native code, and use Unsafe. -->
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+          <argLine>${test.flags}</argLine>
           <environmentVariables>
             <TF_CPP_MIN_LOG_LEVEL>3</TF_CPP_MIN_LOG_LEVEL>
             <TF_ENABLE_ONEDNN_OPTS>0</TF_ENABLE_ONEDNN_OPTS>
@@ -260,6 +261,7 @@
                     <arg>-Xlint:all</arg>
                     <!-- Qualified exports name modules that are built later. -->
                     <arg>-Xlint:-module</arg>
+                    <arg>-Xlint:-incubating</arg>
                     <!-- protobuf-java and flatbuffers-java are automatic modules. -->
                     <arg>-Xlint:-requires-automatic,-requires-transitive-automatic</arg>
                     <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.tenon -XepOpt:NullAway:JSpecifyMode=true</arg>
