@@ -259,4 +259,15 @@ class ListTest {
         GraphNode first = g.op("TensorListSetItem", reserve(1), 0, g.input("x", F32, -1));
         assertRefuses(g, "elements of one shape", stack(g.op("TensorListSetItem", first, 0, g.input("y", F32, -1))));
     }
+
+    @Test
+    void loopMayKeepOnlyItsLastElement() {
+        GraphNode list = repeat(
+                g,
+                n,
+                List.of(DT_VARIANT, DT_FLOAT),
+                List.of(reserve(1), g.input("x", F32, -1, 3)),
+                (f, a) -> List.of(f.op("TensorListSetItem", a.get(0), 0, a.get(1)), f.op("Sin", a.get(1))));
+        assertConverts(g, calls(g, 3, 1), stack(list));
+    }
 }

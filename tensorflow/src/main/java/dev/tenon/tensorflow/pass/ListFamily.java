@@ -160,6 +160,8 @@ final class ListFamily {
 
     /** Whether a fixed position is written again, by a second op or in the next turn of a loop. */
     boolean overwritesFixedPosition() {
+        // This is how a recurrent layer keeps only its last output: one op writes, and nothing reads in between.
+        if (writes().size() == 1 && !has(Role.GET)) return false;
         Set<Long> written = new HashSet<>();
         for (Operation op : with(Role.SET)) {
             long[] index = ((ListOp) op.def()).argument(op, 0).constantInts();
