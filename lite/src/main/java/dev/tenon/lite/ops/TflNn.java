@@ -54,7 +54,7 @@ public final class TflNn {
             op -> window(op, op.shape(1, 4).slice(1, 3));
     private static final Window.Source WINDOW_3D =
             op -> window(op, op.shape(1, 5).slice(0, 3));
-    private static final Window.Source POOL_WINDOW = op -> window(op, Shape.of(op.get(FILTER_H), op.get(FILTER_W)));
+    public static final Window.Source POOL_WINDOW = op -> window(op, Shape.of(op.get(FILTER_H), op.get(FILTER_W)));
 
     public static final TflOp CONV_2D = pure(
                     "conv_2d",

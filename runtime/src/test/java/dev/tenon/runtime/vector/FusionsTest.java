@@ -1,0 +1,86 @@
+package dev.tenon.runtime.vector;
+
+import static dev.tenon.lite.ops.Activation.ACTIVATION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.Activation;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.runtime.KernelCheck;
+import dev.tenon.testkit.Tensors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FusionsTest {
+    private final KernelCheck k = new KernelCheck();
+
+    private static Tensor weights(long... dims) {
+        return Tensors.random(dims.length, DType.F32, dims);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NONE,true", "RELU6,false"})
+    void swish(Activation activation, boolean fuses) {
+        Value x = k.floats(5, 37);
+        Draft product = k.op(TflMath.MUL, k.op(TflMath.LOGISTIC, x).value(), x).set(ACTIVATION, activation);
+        assertThat(k.assertAgrees(product).contains("fuse-swish")).isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3,1,3,true", "300,1,300,true", "7,1,1,true", "7,131,1,false", "1,1,5,false"})
+    void scaleAndShift(long channels, long scaleRows, long scaleColumns, boolean fuses) {
+        Value scaled = k.op(TflMath.MUL, k.floats(131, channels), weights(scaleRows, scaleColumns))
+                .value();
+        Draft shifted = k.op(TflMath.ADD, scaled, weights(channels)).set(ACTIVATION, Activation.RELU);
+        assertThat(k.assertAgrees(shifted).contains("fuse-scale-shift")).isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,0.125,true", "37,0.125,false", "1,-2,false"})
+    void scaledSoftmax(long length, double scale, boolean fuses) {
+        Value scaled = k.op(
+                        TflMath.MUL, k.floats(5, 37), Tensor.splat(Shape.of(length), Tensor.scalar(DType.F32, scale)))
+                .value();
+        assertThat(k.assertAgrees(k.op(TflNn.SOFTMAX, scaled)).contains("fuse-scale-into-softmax"))
+                .isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "37,2,true,true,ADD,true",
+        "5,-1,false,true,ADD,true",
+        "64,2,true,false,SUB,true",
+        "37,1,true,true,ADD,false",
+        "37,2,true,true,SUB,false",
+        "37,2,true,false,ADD,false"
+    })
+    void layerNorm(long depth, long axis, boolean scales, boolean shifts, String last, boolean fuses) {
+        Value x = k.floats(3, 101, depth);
+        Value mean = mean(x, axis);
+        Value variance = mean(k.op(TflMath.SQUARED_DIFFERENCE, x, mean).value(), axis);
+        Value factor = k.op(
+                        TflMath.RSQRT,
+                        k.op(TflMath.ADD, variance, Tensor.scalar(DType.F32, 0.1))
+                                .value())
+                .value();
+        if (scales) factor = k.op(TflMath.MUL, factor, weights(1, 1, depth)).value();
+        Value offset = k.op(TflMath.MUL, mean, factor).value();
+        if (shifts) offset = k.op(TflMath.SUB, weights(depth), offset).value();
+        Draft result = k.op(
+                last.equals("ADD") ? TflMath.ADD : TflMath.SUB,
+                k.op(TflMath.MUL, x, factor).value(),
+                offset);
+        assertThat(k.assertAgrees(result).contains("fuse-layer-norm")).isEqualTo(fuses);
+    }
+
+    private Value mean(Value x, long axis) {
+        return k.op(TflMath.MEAN, x, Tensor.ints(axis))
+                .set(TflMath.KEEP_DIMS, true)
+                .value();
+    }
+}
