@@ -46,7 +46,7 @@ public final class ConvertedModel {
         this.module = module;
         signatures = signaturesOf(module);
         long start = System.nanoTime();
-        TfliteWriter writer = TfliteWriter.of(module);
+        TfliteWriter writer = TfliteWriter.of(module, lowered.origin());
         operatorCounts = writer.operatorCounts();
         contentByName = name -> switch (options.format()) {
             case TFLITE -> Content.of(writer);

@@ -9,6 +9,7 @@ import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.EntryPoint;
 import dev.tenon.lite.file.TfliteFile;
 import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.lowering.TfliteToTflite;
 import dev.tenon.tensorflow.io.ImportOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,7 @@ record TfliteSource(TfliteFile file) implements Source {
     @Override
     public Lowered lower(ConvertOptions options, PassContext context) {
         TfliteReader reader = read(options, context);
-        return new Lowered(reader.module(), reader);
+        return new Lowered(TfliteToTflite.run(reader, options.device(), context), reader);
     }
 
     private TfliteReader read(ConvertOptions options, PassContext context) {

@@ -30,6 +30,10 @@ public final class PassContext {
         return new PassContext(Set.of(), true);
     }
 
+    public Set<String> disabledRules() {
+        return disabledRules;
+    }
+
     public boolean isDisabled(String rule) {
         return disabledRules.contains(rule);
     }

@@ -51,12 +51,12 @@ final class Buffers {
         return contents.size();
     }
 
-    int add(byte[] data) {
+    int add(MemorySegment data) {
         return add(bytesOf(data));
     }
 
-    private static Tensor bytesOf(byte[] data) {
-        return Tensor.of(TensorType.of(DType.U8, data.length), MemorySegment.ofArray(data));
+    static Tensor bytesOf(MemorySegment data) {
+        return Tensor.of(TensorType.of(DType.U8, data.byteSize()), data);
     }
 
     /** The count, the offset of each string and of the end, then the strings. */
@@ -72,7 +72,7 @@ final class Buffers {
             packed.putInt(offset);
         }
         for (byte[] string : strings) packed.put(string);
-        return bytesOf(packed.array());
+        return bytesOf(MemorySegment.ofArray(packed.array()));
     }
 
     /** Not counting {@link #NONE}. */
@@ -116,6 +116,5 @@ final class Buffers {
             sink.write(Tensor.ints(areInline() ? content.byteSize() : 0).data());
             data.writeNext(sink);
         }
-        sink.padTo(end);
     }
 }

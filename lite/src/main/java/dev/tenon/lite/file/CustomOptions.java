@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes the options of custom operators as FlexBuffers. */
@@ -69,6 +70,31 @@ public final class CustomOptions {
                 .put((byte) (FlexBuffers.FBT_VECTOR << 2 | WIDE))
                 .put((byte) Integer.BYTES);
         return Bytes.of(Arrays.copyOf(out.array(), out.position()));
+    }
+
+    /** The NodeDef among what {@link #ofFlexOp} encodes; null if the options are not of that form. */
+    public static byte @Nullable [] nodeOfFlexOp(Bytes options) {
+        byte[] bytes = options.toArray();
+        try {
+            int width = bytes[bytes.length - 1];
+            int root = bytes.length - 2 - width;
+            int itemWidth = 1 << (bytes[bytes.length - 2] & 3);
+            int item = root - unsigned(bytes, root, width) + itemWidth;
+            int start = item - unsigned(bytes, item, itemWidth);
+            // Only an untyped vector says how wide each string's length is.
+            boolean untyped = Byte.toUnsignedInt(bytes[bytes.length - 2]) >> 2 == FlexBuffers.FBT_VECTOR;
+            int lengthWidth = untyped ? 1 << (bytes[item + itemWidth + 1] & 3) : itemWidth;
+            int length = unsigned(bytes, start - lengthWidth, lengthWidth);
+            return Arrays.copyOfRange(bytes, Objects.checkFromIndexSize(start, length, bytes.length), start + length);
+        } catch (IndexOutOfBoundsException e) {
+            return null;
+        }
+    }
+
+    private static int unsigned(byte[] bytes, int at, int width) {
+        int value = 0;
+        for (int i = width - 1; i >= 0; i--) value = value << Byte.SIZE | Byte.toUnsignedInt(bytes[at + i]);
+        return value;
     }
 
     private static void align(ByteBuffer out) {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,29 @@ public final class EntryPoint {
 
     FileTensor tensor(int number) {
         return file.graphs.get(graph).tensors().get(number);
+    }
+
+    String graphName() {
+        return file.graphs.get(graph).name();
+    }
+
+    /** The signature, if there is one, for a subgraph whose inputs and outputs have these numbers. */
+    TfliteFile.@Nullable Entry renumbered(int index, List<Integer> newInputs, List<Integer> newOutputs) {
+        if (declared == null) return null;
+        return new TfliteFile.Entry(
+                declared.key(),
+                index,
+                renumbered(declared.inputs(), inputs, newInputs),
+                renumbered(declared.outputs(), outputs, newOutputs));
+    }
+
+    private static List<TfliteFile.Named> renumbered(
+            List<TfliteFile.Named> names, List<Integer> from, List<Integer> to) {
+        Map<Integer, Integer> numbers = new HashMap<>();
+        for (int i = 0; i < from.size(); i++) numbers.putIfAbsent(from.get(i), to.get(i));
+        return names.stream()
+                .map(each -> new TfliteFile.Named(each.name(), Objects.requireNonNull(numbers.get(each.tensor()))))
+                .toList();
     }
 
     /** Whether the file has a signature for it. */

@@ -95,6 +95,12 @@ record FileTensor(
                 MemorySegment.NULL);
     }
 
+    FileTensor markingRank(boolean marked) {
+        if (marked || !hasRank) return this;
+        return new FileTensor(
+                name, typeCode, element, dims, signature, false, isVariable, quantization, sparsity, data);
+    }
+
     int write(FlatBufferBuilder out, int buffer) {
         int[] children = new int[9];
         children[0] = Vectors.ints(out, dims);
@@ -135,7 +141,7 @@ record FileTensor(
     Tensor constant(String file) {
         TensorType type = initialType();
         if (!type.shape().isStatic()) throw new Malformed("the constant " + Texts.quote(name) + " has a negative size");
-        if (element instanceof OpaqueType) return bytes();
+        if (element instanceof OpaqueType) return Buffers.bytesOf(data);
         if (sparsity != null) return sparsity.dense(type, data, file);
         long size = type.shape().size();
         if (element == DType.STRING) return Tensor.ofStrings(type, size == 0 ? List.of() : strings());
@@ -148,10 +154,6 @@ record FileTensor(
         }
         if (typeCode == TensorTypes.INT4) return Tensor.deferred(type, List.of(), () -> nibbles(type));
         return Tensor.of(type, data.asSlice(0, needed));
-    }
-
-    Tensor bytes() {
-        return Tensor.of(TensorType.of(DType.U8, data.byteSize()), data);
     }
 
     /** Two to a byte, the lower half first. */

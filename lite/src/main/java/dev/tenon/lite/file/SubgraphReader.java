@@ -110,12 +110,18 @@ final class SubgraphReader {
         if (def == null || attributes == null) {
             def = Tfl.UNKNOWN;
             attributes = Attributes.EMPTY.with(Tfl.CUSTOM_CODE, operator.code().name());
-            if (operator.options() != null && file.graphs.size() > 1)
-                reader.cannotRewrite("an operator that Tenon does not know may call a subgraph");
+            Table options = operator.options();
+            if (options != null && (file.graphs.size() > 1 || !RawOptions.canCopy(options))) {
+                reader.cannotRewrite(
+                        "the options of an operator that Tenon does not know may refer to other parts of it");
+            }
         } else if (def == Tfl.CUSTOM) {
             Bytes options = Bytes.of(operator.customOptions().toArray(ValueLayout.JAVA_BYTE));
             attributes =
                     attributes.with(Tfl.CUSTOM_CODE, operator.code().custom()).with(Tfl.CUSTOM_OPTION, options);
+        } else if (def == TflControl.HASHTABLE) {
+            // A table without the attribute would be given a number.
+            attributes = attributes.with(TflControl.TABLE_ID, attributes.get(TflControl.TABLE_ID));
         } else if (def == TflControl.CALL_ONCE) {
             if (hasEffects) reader.cannotRewrite("its initializer does not run first");
             initializers.add(Malformed.index("subgraph", attributes.get(TflControl.INIT_SUBGRAPH), file.graphs.size()));

@@ -58,8 +58,13 @@ final class Table {
     }
 
     void charge(long bytes) {
+        if (!tryCharge(bytes)) throw new Malformed("its tables overlap, and describe far more than it holds");
+    }
+
+    boolean tryCharge(long bytes) {
+        if (bytes > budget.bytesLeft) return false;
         budget.bytesLeft -= bytes;
-        if (budget.bytesLeft < 0) throw new Malformed("its tables overlap, and describe far more than it holds");
+        return true;
     }
 
     MemorySegment file() {

@@ -165,6 +165,10 @@ public final class TfliteFile {
         return tensor.type(marksRanks);
     }
 
+    boolean marksRanks() {
+        return marksRanks;
+    }
+
     /** Whether it uses a part of the schema that is not read, such as block-wise quantization. */
     boolean hasUnknownFields() {
         return hasUnknownFields;

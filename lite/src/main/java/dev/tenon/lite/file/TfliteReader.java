@@ -6,6 +6,7 @@ import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Texts;
 import dev.tenon.ir.Value;
@@ -39,6 +40,7 @@ public final class TfliteReader {
 
     final TfliteFile file;
     final List<EntryPoint> entries;
+    final Envelope envelope;
     private final IrModule module = IrModule.create();
     private final IdentityHashMap<FileTensor, Tensor> constants = new IdentityHashMap<>();
     private final IdentityHashMap<Tensor, FileTensor> origins = new IdentityHashMap<>();
@@ -53,6 +55,7 @@ public final class TfliteReader {
         entries = file.entryPoints();
         for (TfliteFile.Graph graph : file.graphs) workLeft += REREADS * workOf(graph);
         if (file.hasUnknownFields()) cannotRewrite("it uses parts of the format that Tenon does not know");
+        envelope = Envelope.of(this);
         Set<String> names = new HashSet<>();
         List<Set<Integer>> calls = new ArrayList<>();
         for (EntryPoint entry : entries) {
@@ -161,6 +164,12 @@ public final class TfliteReader {
             origins.put(constant, tensor);
         }
         return constant;
+    }
+
+    /** Null for an op that is to be written anew. */
+    @Nullable
+    FileOperator originOf(Operation op) {
+        return op.has(ORIGIN) ? file.operators.get(op.get(ORIGIN)) : null;
     }
 
     /** Null for a constant that a rewrite made. */

@@ -8,6 +8,7 @@ import dev.tenon.ir.Inference;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Region;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.TensorType;
@@ -119,7 +120,7 @@ final class FitToRuntime implements Pass {
 
     private static void replaceByCopy(Operation user, int operand) {
         Value value = user.operand(operand);
-        boolean castable = value.element() != DType.STRING;
+        boolean castable = value.element() != DType.STRING && !(value.element() instanceof QuantizedType);
         user.setOperand(operand, castable ? emit(user, TflMath.CAST, value.type(), value) : resized(value, user));
     }
 

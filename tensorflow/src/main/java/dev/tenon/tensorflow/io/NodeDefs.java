@@ -80,7 +80,7 @@ public final class NodeDefs {
         return argument.countAttr() + argument.typeListAttr();
     }
 
-    private static AttrValue attrValue(Attribute attribute) {
+    static AttrValue attrValue(Attribute attribute) {
         AttrValue.Builder value = AttrValue.newBuilder();
         switch (attribute) {
             case Attribute.Int integer -> value.setI(integer.value());

@@ -1,0 +1,49 @@
+package dev.tenon.lowering;
+
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Region;
+import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Trait;
+import dev.tenon.ir.pass.Pass;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.lite.file.TfliteReader;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** Runs passes with the ops that must stay as a file had them out of sight, so that no rule matches or folds them. */
+record Sealed(Pipeline passes) implements Pass {
+    private static final String SUMMARY = "Stands in for an op that must not change.";
+    private static final OpDef REMOVABLE = new OpDef("tfl.sealed", SUMMARY, Semantics.UNKNOWN, Trait.READS_STATE);
+    private static final OpDef LASTING = new OpDef("tfl.sealed_effect", SUMMARY, Semantics.UNKNOWN);
+
+    @Override
+    public String name() {
+        return "tfl-optimize";
+    }
+
+    @Override
+    public void run(IrModule module, PassContext context) {
+        Map<Integer, OpDef> hidden = new HashMap<>();
+        for (Operation op : module.walk()) {
+            if (!op.has(TfliteReader.ORIGIN)) continue;
+            hidden.put(op.get(TfliteReader.ORIGIN), op.def());
+            redefine(op, op.hasEffects() ? LASTING : REMOVABLE);
+        }
+        passes.run(module, context);
+        for (Operation op : module.walk()) {
+            if (op.has(TfliteReader.ORIGIN))
+                redefine(op, Objects.requireNonNull(hidden.get(op.get(TfliteReader.ORIGIN))));
+        }
+    }
+
+    private static void redefine(Operation op, OpDef def) {
+        Operation twin =
+                new Operation(def, op.location(), op.operands(), Operation.typesOf(op.results()), op.attributes());
+        for (Region region : op.regions()) twin.addRegion().add(region.entry());
+        op.replaceWith(op.block().insert(twin, op).results());
+    }
+}
