@@ -49,6 +49,10 @@ final class Algebra {
                     "drop-neutral-operand",
                     List.of(ADD, SUB, MUL, DIV, TflMath.POW, TflMath.LOGICAL_AND, TflMath.LOGICAL_OR),
                     Algebra::dropNeutral),
+            Rule.of(
+                    "drop-repeated-operand",
+                    List.of(TflMath.MAXIMUM, TflMath.MINIMUM, TflMath.LOGICAL_AND, TflMath.LOGICAL_OR),
+                    Algebra::dropRepeated),
             Rule.of("drop-broadcast", BROADCASTING, Algebra::dropBroadcast),
             Rule.of("fuse-negation", List.of(ADD, SUB), Algebra::fuseNegation),
             Rule.of("fuse-power", TflMath.POW, Algebra::fusePower),
@@ -66,6 +70,10 @@ final class Algebra {
             if (isAll(m.operand(side), neutral, x)) return m.replaceWith(Clamps.apply(m, x, m.get(ACTIVATION)));
         }
         return m.decline("no operand is neutral without broadcasting the other");
+    }
+
+    private static Outcome dropRepeated(Match m) {
+        return m.operand(0) == m.operand(1) ? m.replaceWith(m.operand(0)) : m.decline("the operands differ");
     }
 
     /** Whether {@code value} is a constant of one number that leaves the shape of {@code other} alone. */

@@ -124,6 +124,28 @@ class AlgebraTest {
     }
 
     @Test
+    void maximumOfAValueWithItself() {
+        assertRewrites("drop-repeated-operand", """
+                  func.func @f(%x: tensor<2xf32>) {
+                -   %m = tfl.maximum(%x, %x)
+                -   %y = tfl.abs(%m)
+                +   %y = tfl.abs(%x)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void maximumOfTwoValuesStays() {
+        assertDeclines("drop-repeated-operand", "the operands differ", """
+                  func.func @f(%x: tensor<2xf32>, %z: tensor<2xf32>) {
+                    %y = tfl.maximum(%x, %z)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void negatedMinuendStays() {
         assertDeclines("fuse-negation", "no operand is negated", """
                   func.func @f(%x: tensor<2xf32>, %z: tensor<2xf32>) {
