@@ -18,6 +18,9 @@ module dev.tenon.tensorflow {
     exports dev.tenon.tensorflow.executor to
             dev.tenon.lowering,
             dev.tenon.api;
+    exports dev.tenon.tensorflow.reference to
+            dev.tenon.lowering,
+            dev.tenon.api;
     exports dev.tenon.tensorflow.pass to
             dev.tenon.lowering,
             dev.tenon.api;

@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -35,6 +36,7 @@ public final class ConvertOptions {
         final Set<Escape> escapes = EnumSet.noneOf(Escape.class);
         OutputFormat format = OutputFormat.TFLITE;
         Target target = Target.CPU;
+        Optional<VerifyOptions> verification = Optional.empty();
 
         Settings copy() {
             Settings copy = new Settings();
@@ -45,6 +47,7 @@ public final class ConvertOptions {
             copy.disabledRules.addAll(disabledRules);
             copy.escapes.addAll(escapes);
             copy.format = format;
+            copy.verification = verification;
             copy.target = target;
             return copy;
         }
@@ -169,6 +172,20 @@ public final class ConvertOptions {
 
     Device device() {
         return Device.valueOf(settings.target.name());
+    }
+
+    /**
+     * Has the conversion {@linkplain Model#verify(java.nio.file.Path) verify} its result, and fail with the code {@code
+     * mismatch} rather than give a wrong one.
+     */
+    public ConvertOptions withVerification(VerifyOptions how) {
+        Settings next = settings.copy();
+        next.verification = Optional.of(how);
+        return new ConvertOptions(next);
+    }
+
+    Optional<VerifyOptions> verification() {
+        return settings.verification;
     }
 
     ImportOptions importOptions() {

@@ -33,6 +33,7 @@ public final class ConvertedModel {
     private final Function<String, Content> contentByName;
     private volatile Content content;
     private final List<String> misfits;
+    private final Optional<Verification> verification;
     private final Optional<String> microSetup;
     private final List<SignatureInfo> signatures;
     private final SortedMap<String, Integer> operatorCounts;
@@ -40,7 +41,12 @@ public final class ConvertedModel {
     private final SequencedMap<String, Duration> timings = new LinkedHashMap<>();
 
     ConvertedModel(
-            Path source, Source.Lowered lowered, ConvertOptions options, Duration readTime, PassContext context) {
+            Path source,
+            Source origin,
+            Source.Lowered lowered,
+            ConvertOptions options,
+            Duration readTime,
+            PassContext context) {
         this.source = source;
         IrModule module = lowered.module();
         this.module = module;
@@ -60,6 +66,9 @@ public final class ConvertedModel {
                 ? Optional.of(MicroReport.of(module).toString())
                 : Optional.empty();
         context.timed("lay-out", start);
+        verification = options.verification().isEmpty()
+                ? Optional.empty()
+                : Optional.of(verified(origin, options, writer, context));
         warnings = context.warnings().stream().map(Texts::printable).toList();
         timings.put("read", readTime);
         for (PassContext.Timing timing : context.timings()) {
@@ -138,9 +147,23 @@ public final class ConvertedModel {
         return microSetup;
     }
 
+    /** Returns the errors that were measured, if the options {@linkplain ConvertOptions#withVerification asked} for that. */
+    public Optional<Verification> verification() {
+        return verification;
+    }
+
     /** Returns how long each step before writing took, in order. The steps may change between versions. */
     public SequencedMap<String, Duration> timings() {
         return Collections.unmodifiableSequencedMap(timings);
+    }
+
+    private static Verification verified(
+            Source origin, ConvertOptions options, TfliteWriter writer, PassContext context) {
+        long start = System.nanoTime();
+        Verification result =
+                Verifier.verify(origin, options, writer, options.verification().orElseThrow());
+        context.timed("verify", start);
+        return result.orThrow();
     }
 
     private static List<SignatureInfo> signaturesOf(IrModule module) {

@@ -1,7 +1,10 @@
 package dev.tenon;
 
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Signature;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.tensorflow.io.ImportOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -51,7 +54,7 @@ public final class Model {
     public ConvertedModel convert(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
-            return new ConvertedModel(path, source.lower(options, context), options, readTime, context);
+            return new ConvertedModel(path, source, source.lower(options, context), options, readTime, context);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -68,6 +71,44 @@ public final class Model {
         ConvertedModel converted = convert(options);
         converted.write(output);
         return converted;
+    }
+
+    /**
+     * Checks on seeded inputs that a .tflite file computes what this model does. This model is evaluated as it was
+     * read, by plain loops; the file runs on Tenon's runtime.
+     *
+     * @throws TenonException if either cannot be run, or their inputs and outputs do not correspond. Wrong values are
+     *     no exception, but a result that has not {@linkplain Verification#passed passed}.
+     */
+    public Verification verify(Path converted) {
+        return verify(converted, ConvertOptions.defaults(), VerifyOptions.defaults());
+    }
+
+    /**
+     * As {@link #verify(Path)}, for the part of this model that {@code selection} chooses by its signatures, tags, inputs
+     * and outputs. If it names no signature, all those of the file are checked.
+     */
+    public Verification verify(Path converted, ConvertOptions selection, VerifyOptions options) {
+        try {
+            IrModule file = TfliteReader.read(converted);
+            return Verifier.verify(source, withSignaturesOf(file, selection), file, options);
+        } catch (RuntimeException e) {
+            throw TenonException.of(e);
+        }
+    }
+
+    private ConvertOptions withSignaturesOf(IrModule file, ConvertOptions selection) {
+        ImportOptions chosen = selection.importOptions();
+        if (!chosen.signatures().isEmpty()) return selection;
+        List<String> known = source.inspect(chosen.tags()).signatures().stream()
+                .map(SignatureInfo::key)
+                .toList();
+        List<String> keys = file.entryPoints().stream()
+                .filter(Signature::isOn)
+                .map(function -> Signature.of(function).key())
+                .toList();
+        if (known.containsAll(keys)) for (String key : keys) selection = selection.withSignature(key);
+        return selection;
     }
 
     /** The module before any rewrite: of {@code tf} ops, or of {@code tfl} ops for a .tflite file. */

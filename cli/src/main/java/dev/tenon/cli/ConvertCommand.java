@@ -51,6 +51,9 @@ final class ConvertCommand implements Command {
                 .build());
         spec.addOption(Options.repeated("--disable-rule", "NAME", "Switch a rewrite rule off. Repeatable.")
                 .build());
+        spec.addOption(Options.flag("--verify", "Check the result against the source, and write it only if it matches.")
+                .build());
+        VerifyCommand.addOptions(spec);
         spec.addOption(
                 Options.flag("--timing", "Print how long each step took.").build());
         return spec;
@@ -60,7 +63,7 @@ final class ConvertCommand implements Command {
     public void run(ParseResult arguments, Terminal terminal) {
         long start = System.nanoTime();
         Path output = arguments.matchedOption("--output").getValue();
-        ConvertOptions options = options(arguments, output);
+        ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
         ConvertedModel converted = Tenon.load(Options.model(arguments)).convertTo(output, options);
         Duration time = Duration.ofNanos(System.nanoTime() - start);
 
@@ -70,6 +73,8 @@ final class ConvertCommand implements Command {
         for (SignatureInfo signature : converted.signatures()) report.signature(signature);
         report.operators(converted.operatorCounts());
         converted.microSetup().ifPresent(setup -> setup.lines().forEach(report::line));
+        if (converted.verification().isPresent())
+            VerifyCommand.describe(converted.verification().get(), report);
         if (arguments.matchedOptionValue("--timing", false)) report.timings(converted.timings(), time);
         report.line("Wrote " + output + " (" + Units.bytes(converted.size()) + ") in " + Units.time(time));
         // With -o /dev/stdout, the summary must not run into the model.

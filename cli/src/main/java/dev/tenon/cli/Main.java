@@ -49,8 +49,12 @@ public final class Main {
                 .description("Print the version.")
                 .build());
         Options.addHelp(tenon);
-        for (Command command :
-                List.of(new ConvertCommand(), new InspectCommand(), new RunCommand(), new BenchCommand())) {
+        for (Command command : List.of(
+                new ConvertCommand(),
+                new InspectCommand(),
+                new RunCommand(),
+                new BenchCommand(),
+                new VerifyCommand())) {
             CommandSpec spec = command.spec();
             Options.addHelp(spec);
             tenon.addSubcommand(spec.name(), spec);

@@ -7,6 +7,7 @@ public final class Diagnostic extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final String code;
+    private final transient List<Detail> details;
 
     /** One place that an error concerns. Parts that are empty are left out. */
     public record Detail(String where, String why, String fix) {}
@@ -15,6 +16,7 @@ public final class Diagnostic extends RuntimeException {
     public Diagnostic(String code, String what, List<Detail> details) {
         super(render(code, what, details));
         this.code = code;
+        this.details = List.copyOf(details);
     }
 
     public Diagnostic(String code, String what, String why, String fix) {
@@ -29,6 +31,10 @@ public final class Diagnostic extends RuntimeException {
 
     public String code() {
         return code;
+    }
+
+    public List<Detail> details() {
+        return details;
     }
 
     private static String render(String code, String what, List<Detail> details) {

@@ -13,6 +13,8 @@ import java.util.Objects;
 
 /** Einsum: sums the product of the operands over the labels that the result lacks. */
 public record Contraction(Attr<String> equation) implements Semantics {
+    private static final int BLOCK = 64;
+
     @Override
     public void infer(Inference op) {
         op.require(op.operandCount() == 1 || op.operandCount() == 2, "expected one or two operands");
@@ -73,8 +75,14 @@ public record Contraction(Attr<String> equation) implements Semantics {
         double[] x = a.doubles();
         double[] y = b.doubles();
         double[] sums = new double[aStarts.length];
-        for (int i = 0; i < sums.length; i++) {
-            for (int k = 0; k < aSteps.length; k++) sums[i] += x[aStarts[i] + aSteps[k]] * y[bStarts[i] + bSteps[k]];
+        // Neighbouring sums read neighbouring elements, so a block of them stays in the cache.
+        for (int first = 0; first < sums.length; first += BLOCK) {
+            int end = Math.min(first + BLOCK, sums.length);
+            for (int k = 0; k < aSteps.length; k++) {
+                int aStep = aSteps[k];
+                int bStep = bSteps[k];
+                for (int i = first; i < end; i++) sums[i] += x[aStarts[i] + aStep] * y[bStarts[i] + bStep];
+            }
         }
         return Tensor.ofDoubles(type.dtype(), type.shape(), sums);
     }

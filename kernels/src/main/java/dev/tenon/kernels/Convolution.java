@@ -123,30 +123,65 @@ public record Convolution(int rank, Filter layout, Window.Source window, boolean
 
     /** Visits every product of the forward convolution of images of shape {@code wide}; the transpose reverses each. */
     private void accumulate(Window slides, Shape wide, float[] x, Tensor filter, double[] y) {
-        float[] weights = filter.floats();
         int taps = slides.taps();
         int channels = (int) wide.dim(-1);
         int depth = (int) layout.depth(filter.shape());
         int outputs = (int) layout.outputs(filter.shape());
-        int perGroup = outputs / (channels / depth);
-        int tapPitch =
-                layout == Filter.OUT_SPACE_IN ? depth : layout == Filter.IN_SPACE_OUT ? outputs : depth * outputs;
-        int inPitch = layout == Filter.OUT_SPACE_IN ? 1 : layout == Filter.IN_SPACE_OUT ? taps * outputs : outputs;
-        int outPitch = layout == Filter.OUT_SPACE_IN ? taps * depth : 1;
+        int groups = channels / depth;
+        int perGroup = outputs / groups;
+        float[] weights = byTapInOut(filter.floats(), taps, depth, outputs);
         int places = (transposed ? x.length : y.length) / outputs;
-        for (int place = 0; place < places; place++) {
-            for (int tap = 0; tap < taps; tap++) {
+        for (int tap = 0; tap < taps; tap++) {
+            for (int place = 0; place < places; place++) {
                 int pixel = slides.pixelUnder(place, tap, wide);
-                for (int out = 0; pixel >= 0 && out < outputs; out++) {
-                    int narrowAt = place * outputs + out;
-                    int wideAt = pixel * channels + out / perGroup * depth;
-                    for (int in = 0; in < depth; in++) {
-                        double weight = weights[tap * tapPitch + in * inPitch + out * outPitch];
-                        if (transposed) y[wideAt + in] += x[narrowAt] * weight;
-                        else y[narrowAt] += x[wideAt + in] * weight;
+                for (int group = 0; pixel >= 0 && group < groups; group++) {
+                    int wideAt = pixel * channels + group * depth;
+                    int narrowAt = place * outputs + group * perGroup;
+                    int row = tap * depth * outputs + group * perGroup;
+                    int in = 0;
+                    for (; !transposed && in + 4 <= depth; in += 4, row += 4 * outputs) {
+                        addFourRows(x, wideAt + in, weights, row, outputs, y, narrowAt, perGroup);
+                    }
+                    for (; in < depth; in++, row += outputs) {
+                        for (int out = 0; out < perGroup; out++) {
+                            double weight = weights[row + out];
+                            if (transposed) y[wideAt + in] += x[narrowAt + out] * weight;
+                            else y[narrowAt + out] += x[wideAt + in] * weight;
+                        }
                     }
                 }
             }
         }
+    }
+
+    /** Nearly all the time goes here, and four rows at once spare most loads and stores of the sums. */
+    private static void addFourRows(
+            float[] x, int from, float[] weights, int row, int pitch, double[] y, int to, int count) {
+        double a = x[from];
+        double b = x[from + 1];
+        double c = x[from + 2];
+        double d = x[from + 3];
+        for (int at = row; at < row + count; at++, to++) {
+            y[to] += a * weights[at]
+                    + b * weights[at + pitch]
+                    + c * weights[at + 2 * pitch]
+                    + d * weights[at + 3 * pitch];
+        }
+    }
+
+    private float[] byTapInOut(float[] weights, int taps, int depth, int outputs) {
+        if (layout != Filter.OUT_SPACE_IN && layout != Filter.IN_SPACE_OUT) return weights;
+        boolean outFirst = layout == Filter.OUT_SPACE_IN;
+        float[] ordered = new float[weights.length];
+        int at = 0;
+        for (int tap = 0; tap < taps; tap++) {
+            for (int in = 0; in < depth; in++) {
+                for (int out = 0; out < outputs; out++) {
+                    ordered[at++] =
+                            weights[outFirst ? (out * taps + tap) * depth + in : (in * taps + tap) * outputs + out];
+                }
+            }
+        }
+        return ordered;
     }
 }

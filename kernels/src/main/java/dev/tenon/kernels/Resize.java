@@ -64,7 +64,8 @@ public record Resize(Method method) implements Semantics {
         return List.of(Tensor.ofDoubles(type.dtype(), shape, values));
     }
 
-    private static double[] resample(double[] x, Shape shape, int axis, List<Taps> taps) {
+    /** Resamples one axis of NHWC images. */
+    public static double[] resample(double[] x, Shape shape, int axis, List<Taps> taps) {
         double[] y = new double[Tensor.lengthOf(shape.withDim(axis, taps.size()))];
         int inner = (int) shape.slice(axis + 1, 4).size();
         int at = 0;

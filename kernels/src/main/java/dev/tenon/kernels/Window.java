@@ -124,14 +124,14 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
     }
 
     /** The number of elements in the window. */
-    int taps() {
+    public int taps() {
         long taps = 1;
         for (Axis axis : axes) taps *= axis.size;
         return Math.toIntExact(taps);
     }
 
     /** The input pixel under one tap at one place of the window, or -1 in the padding. Both count through the batch. */
-    int pixelUnder(long place, long tap, Shape images) {
+    public int pixelUnder(long place, long tap, Shape images) {
         long pixel = 0;
         long pitch = 1;
         for (int i = axes.size() - 1; i >= 0; i--) {

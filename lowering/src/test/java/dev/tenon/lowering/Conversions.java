@@ -12,6 +12,7 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.kernels.RandomDraw;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.TflOp;
 import dev.tenon.runtime.Program;
@@ -21,6 +22,7 @@ import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
 import dev.tenon.tensorflow.io.TfModel;
 import dev.tenon.tensorflow.ops.Tf;
+import dev.tenon.tensorflow.reference.TfInterpreter;
 import dev.tenon.testkit.GraphValue;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.RealTensorFlow;
@@ -76,6 +78,7 @@ public final class Conversions {
         }
         Converted converted = convert(graph, outputs);
         assertComputes(converted, graph, calls, expected);
+        assertEvaluates(load(graph, outputs), graph, calls, expected);
         Converted folded = convert(withConstantInputs(load(graph, outputs), inOrder(graph, calls.getFirst())));
         assertRuns("with constant inputs", folded, LiteRt.Kernels.BUILTIN, graph, calls.subList(0, 1), expected);
         return converted;
@@ -186,6 +189,23 @@ public final class Conversions {
                 .toList();
         return TfModel.ofGraphDef(graph.toGraphDef().toByteArray())
                 .importModule(new ImportOptions(List.of(), Set.of(), inputs, namesOf(outputs)), PassContext.checked());
+    }
+
+    /** Whatever converts must be verifiable, unless it is random, so the reference is held against TensorFlow on every graph too. */
+    private static void assertEvaluates(
+            IrModule module, TestGraph graph, List<Map<String, Tensor>> calls, List<List<Tensor>> expected) {
+        if (module.walk().stream().anyMatch(op -> op.def().semantics() instanceof RandomDraw)) return;
+        try {
+            TfInterpreter reference = new TfInterpreter(module, Long.MAX_VALUE);
+            Func main = module.entryPoints().stream()
+                    .filter(Signature::isOn)
+                    .findFirst()
+                    .orElseThrow();
+            for (int i = 0; i < calls.size(); i++)
+                assertClose(expected.get(i), reference.run(main, inOrder(graph, calls.get(i))));
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError("the reference evaluation fails: " + e.getMessage(), e);
+        }
     }
 
     private static IrModule withConstantInputs(IrModule module, List<Tensor> inputs) {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The distinct keys of a table and their values, as two vectors. */
-record TableContents(Tensor keys, Tensor values) {
+public record TableContents(Tensor keys, Tensor values) {
     /** A key may be repeated, but only with the same value. */
     static TableContents of(Operation filler, Tensor keys, Tensor values) {
         if (keys.size() != values.size()) throw Diagnostic.invalid(filler, "a table needs one value for each key");

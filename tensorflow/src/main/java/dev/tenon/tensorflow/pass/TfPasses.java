@@ -46,6 +46,11 @@ public final class TfPasses {
                 new InitializeVariables());
     }
 
+    /** Turns the control flow of TensorFlow 1 into region ops, and changes nothing else. */
+    public static Pass raiseDataflow() {
+        return new RaiseDataflow();
+    }
+
     /** Whether a function runs once when the model is loaded, rather than being called by users. */
     public static boolean isInitializer(Func function) {
         return function.isPublic()

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
 /** Reads a table from a text file, a line for each key. Text is held as Latin-1, which keeps every byte as it is. */
-final class Vocabulary {
+public final class Vocabulary {
     private static final long WHOLE_LINE = -2;
     private static final long LINE_NUMBER = -1;
 
@@ -36,7 +36,7 @@ final class Vocabulary {
         if (lines.contains("")) throw invalid(lines.indexOf(""), "is empty");
     }
 
-    static TableContents read(Operation initializer, Operation table, Tensor file) {
+    public static TableContents read(Operation initializer, Operation table, Tensor file) {
         Vocabulary vocabulary = new Vocabulary(initializer, file);
         return TableContents.of(
                 initializer,

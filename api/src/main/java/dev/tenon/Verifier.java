@@ -1,0 +1,254 @@
+package dev.tenon;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Signature;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.PassContext;
+import dev.tenon.kernels.FakeQuant;
+import dev.tenon.kernels.RandomDraw;
+import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.lite.file.TfliteWriter;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflControl;
+import dev.tenon.runtime.Program;
+import dev.tenon.tensorflow.ops.TfState;
+import dev.tenon.tensorflow.ops.VariableUpdate;
+import dev.tenon.tensorflow.reference.TfInterpreter;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Runs a source by the reference loops and a file on the runtime, and compares them. */
+final class Verifier {
+    private static final double FLOAT_TOLERANCE = 1e-4;
+    private static final double HALF_TOLERANCE = 1e-2;
+    private static final double QUANTIZED_TOLERANCE = 1e-1;
+
+    /** Made-up inputs may send a loop on for ever. */
+    private static final long MOST_SEEDED_ITERATIONS = 100_000;
+
+    /** How many inputs that give empty or infinite outputs are tried before the first of them must do. */
+    private static final int MOST_DULL_TRIALS = 4;
+
+    private final IrModule file;
+    private final VerifyOptions options;
+    private final Supplier<Evaluation> newReference;
+    private final List<SignaturePair> pairs;
+    private final double tolerance;
+    private final boolean keepsState;
+    private final List<Trial> trials = new ArrayList<>();
+    private Evaluation reference;
+
+    /** One call, with what the source gave. */
+    record Trial(SignaturePair pair, List<Tensor> inputs, List<Tensor> expected) {
+        List<Tensor> runSource(Evaluation evaluation, BiConsumer<Value, Tensor> observer) {
+            return pair.runSource(evaluation, inputs, observer);
+        }
+
+        List<Tensor> runFile(Evaluation evaluation, BiConsumer<Value, Tensor> observer) {
+            return evaluation.run(pair.file(), inputs, observer);
+        }
+    }
+
+    private Verifier(Source origin, ConvertOptions selection, IrModule file, VerifyOptions options) {
+        IrModule source = origin.imported(selection, new PassContext(Set.of(), false));
+        this.file = file;
+        this.options = options;
+        pairs = SignaturePair.of(source, file, selection.importOptions().signatures());
+        List<Operation> ops =
+                Stream.concat(source.walk().stream(), file.walk().stream()).toList();
+        tolerance = options.tolerance.orElse(
+                ops.stream().mapToDouble(Verifier::toleranceFor).max().orElse(FLOAT_TOLERANCE));
+        keepsState = ops.stream().anyMatch(Verifier::writesState);
+        if (origin instanceof TfliteSource) {
+            for (Operation op : source.walk())
+                if (op.def().semantics() instanceof RandomDraw) throw TfInterpreter.noLoop(op);
+            Program program = Program.reference(source);
+            newReference = () -> Evaluation.of(program);
+        } else {
+            long iterations = options.inputs.isEmpty() ? MOST_SEEDED_ITERATIONS : Long.MAX_VALUE;
+            newReference = () -> Evaluation.of(new TfInterpreter(source, iterations));
+        }
+        reference = newReference.get();
+    }
+
+    /** Reads back what the writer writes. That goes through a file, since it need not fit the heap. */
+    static Verification verify(Source source, ConvertOptions selection, TfliteWriter writer, VerifyOptions options) {
+        Path file = Path.of(System.getProperty("java.io.tmpdir"));
+        IrModule written;
+        try {
+            file = Files.createTempFile("tenon-", ".tflite");
+            try (FileChannel channel = FileChannel.open(
+                    file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+                writer.writeTo(channel);
+                written = TfliteReader.read(
+                        channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), Arena.ofAuto()));
+            }
+        } catch (IOException e) {
+            throw new Diagnostic(
+                    "cannot-write",
+                    "cannot write a copy to verify at " + Texts.quote(file.toString()),
+                    String.valueOf(e.getMessage()),
+                    "check the free space there, or set java.io.tmpdir");
+        }
+        return verify(source, selection, written, options);
+    }
+
+    static Verification verify(Source source, ConvertOptions selection, IrModule file, VerifyOptions options) {
+        Verifier verifier = new Verifier(source, selection, file, options);
+        verifier.runSource();
+        return verifier.compare();
+    }
+
+    private static double toleranceFor(Operation op) {
+        // A value that lies near a step may round either way, and the layers after it spread that.
+        if (op.def().semantics() instanceof FakeQuant || op.name().startsWith("tf.QuantizeAndDequantize"))
+            return QUANTIZED_TOLERANCE;
+        double tolerance = FLOAT_TOLERANCE;
+        for (Value result : op.results()) {
+            if (!(result.type() instanceof TensorType type)) continue;
+            if (type.element() instanceof QuantizedType) return QUANTIZED_TOLERANCE;
+            if (type.element() == DType.F16 || type.element() == DType.BF16) tolerance = HALF_TOLERANCE;
+        }
+        return tolerance;
+    }
+
+    private static boolean writesState(Operation op) {
+        return op.def() instanceof VariableUpdate
+                || op.is(TfState.ASSIGN_VARIABLE_OP)
+                || op.is(TfState.ASSIGN)
+                || op.is(TflControl.ASSIGN_VARIABLE)
+                || op.is(Tfl.STATE);
+    }
+
+    /** What a call writes shows only in the next, so a model with state goes round twice. */
+    private void runSource() {
+        List<SignaturePair> fed = pairs.stream().filter(this::takesGivenInputs).toList();
+        if (fed.isEmpty() && !options.inputs.isEmpty())
+            throw Feeds.unknown(
+                    options.inputs.keySet().iterator().next(),
+                    Feeds.inputsOf(pairs.getFirst().source()));
+        for (int round = 0; round < (keepsState ? 2 : 1); round++) {
+            for (SignaturePair pair : pairs) {
+                trials.add(
+                        fed.contains(pair)
+                                ? trial(pair, pair.match(givenTo(pair)))
+                                : seededTrial(pair, options.seed + round));
+            }
+        }
+    }
+
+    private boolean takesGivenInputs(SignaturePair pair) {
+        if (options.inputs.isEmpty()) return false;
+        return pairs.size() == 1
+                || options.inputs
+                        .keySet()
+                        .containsAll(Signature.of(pair.source()).inputs());
+    }
+
+    private Map<String, NdArray> givenTo(SignaturePair pair) {
+        Map<String, NdArray> arrays = new LinkedHashMap<>(options.inputs);
+        if (pairs.size() > 1)
+            arrays.keySet().retainAll(Signature.of(pair.source()).inputs());
+        return arrays;
+    }
+
+    private Trial trial(SignaturePair pair, List<Tensor> inputs) {
+        return new Trial(pair, inputs, pair.runSource(reference, inputs, Evaluation.UNOBSERVED));
+    }
+
+    private Trial seededTrial(SignaturePair pair, long seed) {
+        List<Trial> dull = new ArrayList<>();
+        Diagnostic refusal = null;
+        for (Supplier<List<Tensor>> guess : new SeededInputs(pair.inputTypes(), file).guesses(seed)) {
+            if (dull.size() == MOST_DULL_TRIALS) break;
+            try {
+                Trial trial = trial(pair, guess.get());
+                if (trial.expected.stream().allMatch(Verifier::isTelling)) return trial;
+                dull.add(trial);
+            } catch (Diagnostic e) {
+                if (!e.code().equals("invalid-model") && !e.code().equals("run-failed")) throw e;
+                if (refusal == null) refusal = e;
+            }
+            if (keepsState) reference = referenceAfter(trials.size());
+        }
+        if (!dull.isEmpty()) return keepsState ? trial(pair, dull.getFirst().inputs) : dull.getFirst();
+        Diagnostic.Detail cause = refusal == null
+                ? new Diagnostic.Detail("", "they would be too large", "")
+                : refusal.details().getFirst();
+        throw new Diagnostic(
+                "cannot-verify",
+                "cannot make up inputs that signature " + Texts.quote(pair.key()) + " accepts",
+                List.of(new Diagnostic.Detail(cause.where(), cause.why(), "give real ones with --inputs")));
+    }
+
+    private static boolean isTelling(Tensor output) {
+        return output.size() > 0
+                && (Difference.isExact(output)
+                        || Arrays.stream(Difference.numbers(output)).allMatch(Double::isFinite));
+    }
+
+    private Evaluation referenceAfter(int calls) {
+        Evaluation fresh = newReference.get();
+        if (keepsState) for (Trial earlier : trials.subList(0, calls)) earlier.runSource(fresh, Evaluation.UNOBSERVED);
+        return fresh;
+    }
+
+    private Verification compare() {
+        Evaluation converted = Evaluation.of(Program.compile(file, new PassContext(Set.of(), false)));
+        Map<List<Object>, Verification.Output> worst = new LinkedHashMap<>();
+        int firstWrong = -1;
+        for (int call = 0; call < trials.size(); call++) {
+            Trial trial = trials.get(call);
+            List<Tensor> actual = trial.runFile(converted, Evaluation.UNOBSERVED);
+            List<String> names = Signature.of(trial.pair.file()).outputs();
+            for (int i = 0; i < actual.size(); i++) {
+                Tensor expected = trial.expected.get(i);
+                Difference difference = Difference.of(expected, actual.get(i));
+                Verification.Output output = new Verification.Output(
+                        trial.pair.key(),
+                        names.get(i),
+                        difference.error(),
+                        toleranceFor(expected),
+                        difference.detail());
+                worst.merge(List.of(output.signature(), i), output, (a, b) -> b.error() > a.error() ? b : a);
+                if (!output.passed() && firstWrong < 0) firstWrong = call;
+            }
+        }
+        return new Verification(
+                List.copyOf(worst.values()), firstWrong < 0 ? Optional.empty() : firstDeparture(firstWrong));
+    }
+
+    /** Integers must be exact, unless the user or a quantized model says otherwise. */
+    private double toleranceFor(Tensor expected) {
+        boolean loose = options.tolerance.isPresent() || tolerance == QUANTIZED_TOLERANCE;
+        return Difference.isExact(expected) && !loose ? 0 : tolerance;
+    }
+
+    /** Runs a call again. The file is run operator by operator this time, since the runtime's fusions hide tensors. */
+    private Optional<Verification.Departure> firstDeparture(int call) {
+        Evaluation converted = Evaluation.of(Program.reference(file));
+        if (keepsState) for (Trial earlier : trials.subList(0, call)) earlier.runFile(converted, Evaluation.UNOBSERVED);
+        return new DepartureSearch(trials.get(call), this::toleranceFor).run(referenceAfter(call), converted);
+    }
+}
