@@ -8,6 +8,10 @@ import java.util.Arrays;
 record Border(int top, int bottom, int left, int right) {
     static final Border NONE = new Border(0, 0, 0, 0);
 
+    Border extend(int below, int beside) {
+        return new Border(top, bottom + below, left, right + beside);
+    }
+
     Shape around(Shape images) {
         if (equals(NONE)) return images;
         return Shape.of(images.dim(0), images.dim(1) + top + bottom, images.dim(2) + left + right, images.dim(3));

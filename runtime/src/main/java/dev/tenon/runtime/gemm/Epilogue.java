@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What follows a product: the sum with another tensor, if there is one, and then a clamp. */
 record Epilogue(float low, float high) {
+    static final Epilogue NONE = of(Activation.NONE);
+
     static Epilogue of(Activation activation) {
         return new Epilogue((float) activation.low(), (float) activation.high());
     }

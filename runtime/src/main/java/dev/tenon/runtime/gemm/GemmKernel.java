@@ -15,9 +15,6 @@ final class GemmKernel implements Kernel {
     /** Fewer multiplications than this are done before another thread has seen them. */
     private static final long MIN_SHARE = 100_000;
 
-    /** A multiplication that has a weight to itself waits for memory, and takes about this many times as long. */
-    private static final int FETCH_COST = 8;
-
     /** Several blocks for each thread even out the threads' speeds. */
     private static final int BLOCKS_PER_THREAD = 4;
 
@@ -63,7 +60,7 @@ final class GemmKernel implements Kernel {
         List<Product> products = factoring.products(frame, shape, right);
         long work = 0;
         for (Product product : products)
-            work += (long) (product.rows().count + FETCH_COST) * product.right().data.length;
+            work += (long) (product.rows().count + Product.FETCH_COST) * product.right().data.length;
         Workers workers = frame.workers();
         int threads = Math.clamp(work / MIN_SHARE, 1, workers.count());
         int wanted = threads == 1 ? 1 : Math.ceilDiv(threads * BLOCKS_PER_THREAD, products.size());

@@ -14,6 +14,11 @@ public final class GemmKernels {
     private GemmKernels() {}
 
     public static void addTo(Kernels kernels) {
+        kernels.add(
+                TflNn.CONV_2D,
+                op -> takes(op, 0)
+                        ? Winograd.of(op, new Patches(Windowing.of(op)), Epilogue.of(op.get(ACTIVATION)))
+                        : null);
         add(kernels, TflNn.CONV_2D, op -> new Patches(Windowing.of(op)));
         add(kernels, TflNn.TRANSPOSE_CONV, op -> new Phases(Windowing.of(op)));
         add(kernels, TflNn.FULLY_CONNECTED, _ -> new Dense());

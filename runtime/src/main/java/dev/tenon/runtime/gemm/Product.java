@@ -5,6 +5,9 @@ import java.util.List;
 
 /** One matrix product, whose rows count from {@code leftAt} on the left and from {@code resultAt} in the result. */
 record Product(Rows rows, int leftAt, Panels right, int resultAt) {
+    /** Fetching a weight from memory takes about as long as this many multiplications. */
+    static final int FETCH_COST = 8;
+
     /** The floats of a right side that can stay in the second-level cache while the rows go by. */
     private static final int CACHED_RIGHT = 96 * 1024;
 

@@ -145,6 +145,22 @@ class GemmKernelsTest {
         }
     }
 
+    /** With the Vector API these take Winograd's method: both sizes of square, ragged edges, one band and many. */
+    @ParameterizedTest
+    @CsvSource({"1 7 7 70, 50", "2 13 11 17, 35", "1 30 27 32, 24", "3 57 62 19, 33", "1 3 90 40, 16", "1 16 16 256, 64"
+    })
+    void convolutionsOfThreeByThree(String images, int outputs) {
+        for (Padding padding : List.of(Padding.SAME, Padding.VALID)) {
+            Trial t = new Trial();
+            Value filter = t.tensor(Known.VALUES, outputs, 3, 3, dims(images)[3]);
+            t.assertComputes(
+                    t.op(TflNn.CONV_2D, t.tensor(Known.SHAPE, dims(images)), filter, t.tensor(Known.VALUES, outputs))
+                            .set(TflNn.PADDING, padding)
+                            .set(ACTIVATION, padding == Padding.SAME ? Activation.RELU : Activation.NONE)
+                            .value());
+        }
+    }
+
     private static long[] dims(String text) {
         return Arrays.stream(text.strip().split(" ")).mapToLong(Long::parseLong).toArray();
     }
