@@ -17,14 +17,14 @@ public record QuantizedType(
         zeroPoints = List.copyOf(zeroPoints);
     }
 
-    /** The lowest value of an integer type of at most 32 bits. */
+    /** The lowest value of an integer type. */
     public static long lowest(DType storage) {
         return storage.isSigned() ? -(1L << (8 * storage.bytes() - 1)) : 0;
     }
 
-    /** The highest value of an integer type of at most 32 bits. */
+    /** The highest value of an integer type other than ui64. */
     public static long highest(DType storage) {
-        return lowest(storage) + (1L << (8 * storage.bytes())) - 1;
+        return storage.isSigned() ? ~lowest(storage) : (1L << (8 * storage.bytes())) - 1;
     }
 
     @Override

@@ -132,7 +132,7 @@ public final class TypeParser {
     private @Nullable QuantizedType quantized() {
         lexer.expect("<");
         DType storage = DTYPES.get(lexer.word("a storage type").replaceFirst("^u(?!i)", "ui"));
-        if (storage == null || !storage.isInteger() || storage.bytes() > Integer.BYTES) return null;
+        if (storage == null || !storage.isInteger() || storage == DType.U64) return null;
         long min = QuantizedType.lowest(storage);
         long max = QuantizedType.highest(storage);
         if (lexer.accept("<")) {

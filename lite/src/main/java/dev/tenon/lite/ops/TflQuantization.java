@@ -86,7 +86,12 @@ public final class TflQuantization {
     private static @Nullable String quantizeRefusal(Operation op) {
         Value x = op.operand(0);
         if (x.element() != F32 && !isQuantized(x, U8, I8, I16, I32)) return "whose input cannot be " + x.element();
-        boolean fits = isQuantized(op.result(), U8, I8, I16) || (x.dtype() == I16 && isQuantized(op.result(), I32));
+        boolean fits = switch (x.dtype()) {
+            case F32 -> isQuantized(op.result(), U8, I8, I16);
+            case I32 -> isQuantized(op.result(), I8, I16);
+            case I16 -> isQuantized(op.result(), I8, I16, I32);
+            default -> isQuantized(op.result(), U8, I8);
+        };
         return fits ? null : "whose result cannot be " + op.result().element();
     }
 

@@ -16,7 +16,10 @@ final class FixedScaling implements Scaling {
 
         static Rounding of(Operation op, Grid input, @Nullable DType bias) {
             if (input.isWide() && bias != DType.I32) return WIDE;
-            return op.is(TflNn.DEPTHWISE_CONV_2D) || op.is(TflNn.TRANSPOSE_CONV) ? AWAY : UP;
+            boolean matrices = op.is(TflNn.CONV_2D)
+                    ? IntegerConvolution.groups(op) == 1
+                    : op.is(TflNn.FULLY_CONNECTED) || op.is(TflNn.BATCH_MATMUL);
+            return matrices && input.storage() != DType.U8 ? UP : AWAY;
         }
     }
 

@@ -59,7 +59,7 @@ final class IntegerConvolution implements Kernel {
     }
 
     /** An input of unknown depth is taken to have one group, which is checked when it is known. */
-    private static int groups(Operation op) {
+    static int groups(Operation op) {
         long depth = op.operand(0).shape().dim(-1);
         return op.is(TflNn.CONV_2D) && depth >= 0
                 ? (int) (depth / op.operand(1).shape().dim(-1))
@@ -123,7 +123,7 @@ final class IntegerConvolution implements Kernel {
             int bias = transposed ? 3 : 2;
             scaling = plan.bind(x, batches, frame.hasOperand(bias) ? frame.operand(bias) : null, y, channels);
             sums = new Sums[workers.count()];
-            Arrays.setAll(sums, _ -> new Sums(depth, channels / rows.length));
+            Arrays.setAll(sums, _ -> new Sums(Math.max(depth, rows[0].length), channels / rows.length));
             under = new int[workers.count()][taps == null ? 1 : taps.count()];
         }
 
@@ -146,12 +146,16 @@ final class IntegerConvolution implements Kernel {
 
         private void compute(int pixel, int group, int[] sources, Sums into) {
             int count = depth / rows.length;
+            boolean joinsTaps = !depthwise && rows.length == 1;
             into.clear();
-            for (int tap = 0; tap < sources.length; tap++) {
+            for (int tap = 0, run; tap < sources.length; tap += run) {
+                run = 1;
                 if (sources[tap] == Taps.PADDING) continue;
-                scaling.read(sources[tap] * depth + group * count, into.inputs, count);
+                // Neighbouring pixels are read together, which matters when they have few channels.
+                while (joinsTaps && tap + run < sources.length && sources[tap + run] == sources[tap] + run) run++;
+                scaling.read(sources[tap] * depth + group * count, into.inputs, run * count);
                 if (depthwise) into.addDepthwise(rows[0][tap], channels / depth);
-                else into.addRows(rows[group], tap * count, count);
+                else into.addRows(rows[group], tap * count, run * count);
             }
             int first = group * (channels / rows.length);
             scaling.write(into.totals(), first, pixel / pixelsPerBatch, pixel * channels + first, into.inputs);

@@ -75,7 +75,11 @@ final class Lookup implements Kernel {
 
     private static @Nullable IntUnaryOperator wideCurve(Unary function, Grid in, Grid out) {
         return switch (function) {
-            case LOGISTIC, TANH -> Curves.sigmoid(in, function == Unary.TANH);
+            // For these scales the interpreter has another approximation, which is several steps away.
+            case LOGISTIC, TANH ->
+                in.scale() == 0x1p-12f || (function == Unary.TANH && in.scale() == 0x1p-11f)
+                        ? null
+                        : Curves.sigmoid(in, function == Unary.TANH);
             case EXP -> Curves.interpolated(in.scale(), 0, Math::exp, out.scale());
             default -> null;
         };
