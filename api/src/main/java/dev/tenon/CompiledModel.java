@@ -1,12 +1,12 @@
 package dev.tenon;
 
-import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Texts;
-import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.Value;
 import dev.tenon.runtime.Program;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A model that is ready to run. It holds the packed weights and never changes, so threads share it, each through a
@@ -23,19 +23,11 @@ public final class CompiledModel {
     private final Program program;
     private final Map<String, SignatureInfo> signatures = new LinkedHashMap<>();
 
-    private CompiledModel(Program program) {
+    CompiledModel(Program program) {
         this.program = program;
         program.entries()
                 .forEach((key, function) -> signatures.put(
                         key, new SignatureInfo(key, Feeds.inputsOf(function), Feeds.outputsOf(function))));
-    }
-
-    static CompiledModel of(IrModule module, PassContext context) {
-        try {
-            return new CompiledModel(Program.compile(module, context));
-        } catch (RuntimeException e) {
-            throw TenonException.of(e);
-        }
     }
 
     /** Returns the ways to call the model. */
@@ -63,6 +55,10 @@ public final class CompiledModel {
         if (signature != null) return signature;
         String what = "there is no signature " + Texts.quote(key);
         throw new TenonException("unknown-signature", what, "", "choose from " + Texts.quoteSome(signatures.keySet()));
+    }
+
+    List<Value> argumentsOf(String key) {
+        return Objects.requireNonNull(program.entries().get(key)).arguments();
     }
 
     String defaultKey() {

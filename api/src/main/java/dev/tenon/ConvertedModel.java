@@ -22,14 +22,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
 
 /** The result of a conversion, ready to be written. */
 public final class ConvertedModel {
     private final Path source;
-    private final IrModule module;
     private final Function<String, Content> contentByName;
     private volatile Content content;
     private final List<String> misfits;
@@ -49,7 +47,6 @@ public final class ConvertedModel {
             PassContext context) {
         this.source = source;
         IrModule module = lowered.module();
-        this.module = module;
         signatures = signaturesOf(module);
         long start = System.nanoTime();
         TfliteWriter writer = TfliteWriter.of(module, lowered.origin());
@@ -84,15 +81,6 @@ public final class ConvertedModel {
      */
     public void write(Path file) {
         write(OutputFile.at(file, source));
-    }
-
-    /**
-     * Prepares the converted model to be run on the JVM, without writing it.
-     *
-     * @throws TenonException if it has a custom operator, or another that Tenon cannot run
-     */
-    public CompiledModel compile() {
-        return CompiledModel.of(module, new PassContext(Set.of(), false));
     }
 
     void write(OutputFile output) {

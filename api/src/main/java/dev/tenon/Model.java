@@ -4,6 +4,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.runtime.Program;
 import dev.tenon.tensorflow.io.ImportOptions;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,6 +93,30 @@ public final class Model {
         try {
             IrModule file = TfliteReader.read(converted);
             return Verifier.verify(source, withSignaturesOf(file, selection), file, options);
+        } catch (RuntimeException e) {
+            throw TenonException.of(e);
+        }
+    }
+
+    /**
+     * Prepares the model to be run on the JVM, with the {@linkplain ConvertOptions#defaults default options}.
+     *
+     * @throws TenonException if the model is refused
+     */
+    public CompiledModel compile() {
+        return compile(ConvertOptions.defaults());
+    }
+
+    /**
+     * Prepares the model to be run on the JVM. What runs is what {@link #convert(ConvertOptions)} would write, so the
+     * options choose the signatures, inputs and outputs.
+     *
+     * @throws TenonException if the model is refused, or has a custom operator or another that Tenon cannot run
+     */
+    public CompiledModel compile(ConvertOptions options) {
+        PassContext context = new PassContext(options.disabledRules(), false);
+        try {
+            return new CompiledModel(Program.compile(lower(options, context), context));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }

@@ -53,7 +53,8 @@ public final class ModelSession {
      */
     public SignatureRunner runner(String signature) {
         try {
-            return runners.computeIfAbsent(signature, key -> new SignatureRunner(model.signature(key), session));
+            return runners.computeIfAbsent(
+                    signature, key -> new SignatureRunner(model.signature(key), model.argumentsOf(key), session));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }

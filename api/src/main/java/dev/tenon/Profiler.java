@@ -9,23 +9,15 @@ import dev.tenon.runtime.Session;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Collects each op's time over several runs. */
 final class Profiler implements Session.Observer {
-    private static final class Samples {
-        final List<Shape> results;
-        final long[] nanos;
-
-        Samples(List<Register> results, int runs) {
-            this.results = results.stream().map(Register::shape).toList();
-            nanos = new long[runs];
-        }
-    }
-
-    private final Map<Operation, Samples> ops = new LinkedHashMap<>();
+    private final Map<Operation, long[]> samples = new LinkedHashMap<>();
+    private final Map<Value, Shape> shapes = new HashMap<>();
     private final int runs;
     private int run;
 
@@ -35,7 +27,13 @@ final class Profiler implements Session.Observer {
 
     @Override
     public void ran(Operation op, List<Register> results, long nanos) {
-        ops.computeIfAbsent(op, _ -> new Samples(results, runs)).nanos[run] += nanos;
+        samples.computeIfAbsent(op, _ -> new long[runs])[run] += nanos;
+        for (int i = 0; i < results.size(); i++)
+            saw(op.result(i), results.get(i).shape());
+    }
+
+    void saw(Value value, Shape shape) {
+        shapes.put(value, shape);
     }
 
     void nextRun() {
@@ -44,27 +42,20 @@ final class Profiler implements Session.Observer {
 
     List<OpTime> times() {
         List<OpTime> times = new ArrayList<>();
-        ops.forEach((op, samples) -> {
-            Arrays.sort(samples.nanos);
+        samples.forEach((op, nanos) -> {
+            Arrays.sort(nanos);
             String kind = op.name().substring(op.name().indexOf('.') + 1);
-            List<Shape> operands = op.operands().stream()
-                    .filter(operand -> !operand.isNone())
-                    .map(this::shapeOf)
-                    .toList();
-            String shapes = spell(operands) + " -> " + spell(samples.results);
-            times.add(new OpTime(kind, op.location().name(), shapes, Duration.ofNanos(samples.nanos[runs / 2])));
+            String spelled = spell(op.operands()) + " -> " + spell(op.results());
+            times.add(new OpTime(kind, op.location().name(), spelled, Duration.ofNanos(nanos[runs / 2])));
         });
         return List.copyOf(times);
     }
 
-    /** The shape that it was seen to have, and else the declared one. */
-    private Shape shapeOf(Value value) {
-        Samples producer = ops.get(value.producer());
-        return producer == null ? value.shape() : producer.results.get(value.index());
-    }
-
-    private static String spell(List<Shape> shapes) {
-        return Texts.join(shapes.stream()
+    /** The shapes that the values were seen to have, and else the declared ones. */
+    private String spell(List<Value> values) {
+        return Texts.join(values.stream()
+                .filter(value -> !value.isNone())
+                .map(value -> shapes.getOrDefault(value, value.shape()))
                 .map(shape -> shape.rank() == 0 ? "scalar" : shape.spelling())
                 .toList());
     }

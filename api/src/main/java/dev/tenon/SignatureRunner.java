@@ -7,6 +7,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
 import dev.tenon.runtime.Call;
 import dev.tenon.runtime.Register;
 import dev.tenon.runtime.Session;
@@ -33,6 +34,7 @@ import java.util.SequencedMap;
  */
 public final class SignatureRunner {
     private final SignatureInfo signature;
+    private final List<Value> arguments;
     private final Session session;
     private final Call call;
 
@@ -42,7 +44,8 @@ public final class SignatureRunner {
     private final boolean[] isSet;
     private boolean hasOutputs;
 
-    SignatureRunner(SignatureInfo signature, Session session) {
+    SignatureRunner(SignatureInfo signature, List<Value> arguments, Session session) {
+        this.arguments = arguments;
         this.signature = signature;
         this.session = session;
         call = session.call(signature.key());
@@ -151,6 +154,7 @@ public final class SignatureRunner {
     public List<OpTime> profile(int runs) {
         if (runs < 1) throw new IllegalArgumentException("a profile needs a run");
         Profiler profiler = new Profiler(runs);
+        for (Value argument : arguments) profiler.saw(argument, shapes[argument.index()]);
         session.observe(profiler);
         try {
             for (int i = 0; i < runs; i++, profiler.nextRun()) run();

@@ -24,7 +24,8 @@ final class BenchCommand implements Command {
         Options.addInputs(spec, " The default is seeded random values, with 1 for each unknown size.");
         spec.addOption(Options.flag("--profile", "Also print the time of each kind of op, and the costliest ops.")
                 .build());
-        spec.addOption(Options.flag("--json", "Print JSON.").build());
+        spec.addOption(
+                Options.flag("--json", "Print JSON, for programs to read.").build());
         spec.addOption(OptionSpec.builder("--seconds")
                 .type(Duration.class)
                 .converters(BenchCommand::seconds)

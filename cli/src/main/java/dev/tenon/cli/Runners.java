@@ -38,8 +38,7 @@ final class Runners {
     static SignatureRunner open(Model model, ParseResult arguments) {
         List<String> keys = Options.all(arguments, "--signature");
         if (keys.size() > 1) throw Options.invalid(arguments, "only one signature can be run at a time");
-        ModelSession session =
-                model.convert(Options.selection(arguments)).compile().newSession(threads(arguments));
+        ModelSession session = model.compile(Options.selection(arguments)).newSession(threads(arguments));
         return keys.isEmpty() ? session.runner() : session.runner(keys.getFirst());
     }
 }
