@@ -2,10 +2,13 @@ package dev.tenon;
 
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
+import dev.tenon.ir.Texts;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteFile;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.runtime.Program;
 import dev.tenon.tensorflow.io.ImportOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -91,6 +94,17 @@ public final class Model {
      */
     public Verification verify(Path converted, ConvertOptions selection, VerifyOptions options) {
         try {
+            if (!Files.exists(converted)) {
+                throw new TenonException(
+                        "missing-file", Texts.quote(converted.toString()) + " does not exist", "", "check the path");
+            }
+            if (!TfliteFile.isAt(converted)) {
+                throw new TenonException(
+                        "unknown-format",
+                        Texts.quote(converted.toString()) + " is not a .tflite file",
+                        "",
+                        "name the source first, and then the converted file");
+            }
             IrModule file = TfliteReader.read(converted);
             return Verifier.verify(source, withSignaturesOf(file, selection), file, options);
         } catch (RuntimeException e) {
