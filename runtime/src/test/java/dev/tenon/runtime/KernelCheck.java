@@ -79,7 +79,8 @@ public final class KernelCheck {
             Tensors.assertClose(expected, session.run("main", inputs), 2e-6);
             // A kernel must not count on what its results held before.
             for (Register output : session.call("main").outputs())
-                if (output.array() instanceof float[] floats) Arrays.fill(floats, Float.NaN);
+                if (output.constant() == null && output.array() instanceof float[] floats)
+                    Arrays.fill(floats, Float.NaN);
             Tensors.assertClose(expected, session.run("main", inputs), 2e-6);
         }
         return context.firings().keySet();

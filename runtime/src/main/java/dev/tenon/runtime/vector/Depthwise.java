@@ -19,12 +19,14 @@ final class Depthwise {
     final Slide across;
     final int channels;
     final Clamp clamp;
+    private final float[] zeros;
 
     private Depthwise(Window window, Shape images, int channels, Clamp clamp) {
         down = Slide.of(window, 0, images);
         across = Slide.of(window, 1, images);
         this.channels = channels;
         this.clamp = clamp;
+        zeros = new float[across.length() * channels];
     }
 
     static @Nullable Kernel compile(Operation op) {
@@ -63,6 +65,17 @@ final class Depthwise {
     int inputRow(int row, int tap) {
         int line = row / down.places() * down.length() + down.start(row % down.places()) + tap * down.dilation();
         return line * across.length() * channels;
+    }
+
+    /** A row of zeros stands for one in the padding. */
+    float[] rowOrZeros(float[] x, int row, int tap) {
+        int line = down.start(row % down.places()) + tap * down.dilation();
+        return line >= 0 && line < down.length() ? x : zeros;
+    }
+
+    /** Whether the filter is a square of this side whose columns are adjacent, and little is skipped by the stride. */
+    boolean isSquare(int side) {
+        return down.taps() == side && across.taps() == side && across.dilation() == 1 && across.stride() <= 2;
     }
 
     private void row(float[] x, float[] filter, float[] bias, float[] y, int row) {

@@ -53,7 +53,7 @@ enum Fold {
         int outer = (int) x.shape().slice(0, firstAxis).size();
         int count = (int) x.shape().slice(firstAxis, endAxis).size();
         int inner = (int) x.shape().slice(endAxis, x.shape().rank()).size();
-        float divisor = this == MEAN ? Math.max(count, 1) : 1;
+        float divisor = this == MEAN ? count : 1;
         if (inner == 1) {
             return Shares.of(frame, outer, count, (from, to) -> {
                 for (int i = from; i < to; i++) y.floats()[i] = of(x.floats(), i * count, count) / divisor;
