@@ -65,7 +65,7 @@ record TfliteSource(TfliteFile file) implements Source {
                     "invalid-option",
                     "the inputs and outputs of a .tflite file cannot be changed",
                     "",
-                    "leave out --input and --output, or convert the model that the file was made from");
+                    "leave out --input-tensor and --output-tensor, or convert the model that the file was made from");
         }
         List<String> keys = file.entryPoints().stream()
                 .map(entry -> entry.signature().key())

@@ -116,5 +116,6 @@ final class Buffers {
             sink.write(Tensor.ints(areInline() ? content.byteSize() : 0).data());
             data.writeNext(sink);
         }
+        sink.padTo(end);
     }
 }

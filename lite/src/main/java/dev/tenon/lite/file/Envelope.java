@@ -2,16 +2,18 @@ package dev.tenon.lite.file;
 
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/** What a file holds besides its subgraphs. */
+/** What a file holds besides its subgraphs. The metadata already allows for the {@code oldCodes}. */
 record Envelope(
         String description,
         List<TfliteFile.Metadata> metadata,
         List<MemorySegment> unnamedMetadata,
         List<String> signatureOrder,
+        Set<FileOperator.Code> oldCodes,
         Attachments attachments) {
     static final String MINIMUM_RUNTIME = "min_runtime_version";
     static final String BUFFER_LOCATION = "buffer_location";
@@ -21,6 +23,7 @@ record Envelope(
             List.of(new TfliteFile.Metadata(MINIMUM_RUNTIME, MemorySegment.NULL)),
             List.of(),
             List.of(),
+            Set.of(),
             Attachments.NONE);
 
     /** These speak of positions in the old file, and nothing needs them: operators stay in their order. */
@@ -42,11 +45,14 @@ record Envelope(
         if (attachments == null) reader.cannotRewrite("the archive at its end cannot be moved");
         List<String> keys = new ArrayList<>();
         for (TfliteFile.Entry signature : file.signatures) keys.add(signature.key());
+        Set<FileOperator.Code> codes = new HashSet<>();
+        for (FileOperator operator : file.operators) codes.add(operator.code());
         return new Envelope(
                 file.description,
                 kept,
                 file.unnamedMetadata,
                 keys,
+                codes,
                 Objects.requireNonNullElse(attachments, Attachments.NONE));
     }
 }

@@ -154,12 +154,14 @@ final class ModelTables {
         return tables(entries);
     }
 
-    /** What was stated, unless an operator needs a later release. */
+    /** What was stated, unless a new operator needs a later release. */
     private MemorySegment minimumRuntime(MemorySegment stated) {
-        String newest = OLDEST_RUNTIME;
+        String newest = stated.byteSize() == 0 ? OLDEST_RUNTIME : "0";
         for (FileOperator.Code code : codes.keySet()) {
             TflOp def = code.def();
-            if (def == null || !def.hasVersion(code.version())) continue;
+            if (def == null
+                    || !def.hasVersion(code.version())
+                    || envelope.oldCodes().contains(code)) continue;
             String release = def.firstRuntime(code.version());
             if (isLater(release, newest)) newest = release;
         }

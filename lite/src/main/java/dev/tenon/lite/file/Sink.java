@@ -30,9 +30,9 @@ final class Sink {
         position += data.byteSize();
     }
 
-    /** Writes zeros up to a position. */
+    /** Writes zeros up to a position, unless that is behind. */
     void padTo(long target) throws IOException {
-        write(MemorySegment.ofArray(new byte[Math.toIntExact(target - position)]));
+        write(MemorySegment.ofArray(new byte[Math.toIntExact(Math.max(target - position, 0))]));
     }
 
     void flush() throws IOException {

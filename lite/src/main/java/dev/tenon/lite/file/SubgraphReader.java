@@ -45,7 +45,12 @@ final class SubgraphReader {
     private final Set<Integer> initializers = new LinkedHashSet<>();
     private boolean hasEffects;
 
+    /** Whether the interpreter notices that a loop's tensor grows depends on the operators in its body, so they stay. */
+    private final boolean isGrowingLoop;
+
     SubgraphReader(TfliteReader reader, TfliteFile.Graph graph, Block block, List<Value> inputs) {
+        isGrowingLoop = block.parent() == null
+                && block.arguments().stream().anyMatch(each -> !each.shape().isStatic());
         this.reader = reader;
         this.file = reader.file;
         this.graph = graph;
@@ -177,7 +182,7 @@ final class SubgraphReader {
             types.add(believed ? file.typeOf(result) : TensorType.unranked(result.element()));
         }
         Operation op = new Operation(def, locationOf(operator), operands, types, attributes);
-        if (!infer(op) || !isOrdinary(operator, op, def)) op.set(TfliteReader.ORIGIN, operator.id());
+        if (!infer(op) || isGrowingLoop || !isOrdinary(operator, op, def)) op.set(TfliteReader.ORIGIN, operator.id());
         return op;
     }
 

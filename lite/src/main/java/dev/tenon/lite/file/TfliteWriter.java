@@ -79,7 +79,6 @@ public final class TfliteWriter {
         Sink sink = new Sink(channel);
         sink.write(tables);
         buffers.writeTo(sink);
-        sink.padTo(modelSize());
         attachments.writeTo(sink, modelSize());
         sink.flush();
     }

@@ -68,7 +68,7 @@ public final class TflQuantization {
     public static final TflOp DENSIFY = pure("densify", 124, "Unpacks a sparse constant.", LikeFirst.INSTANCE)
             .options(99)
             .since(1, F32, F16, I8)
-            .limit(_ -> "whose input must be stored sparsely, as no constant is yet")
+            .limit(_ -> "whose input must be stored sparsely, as only one from a .tflite file is")
             .runtimes("2.2.0");
 
     private enum Recoding implements Semantics {

@@ -17,6 +17,7 @@ import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflControl;
@@ -50,6 +51,7 @@ final class FitToRuntime implements Pass {
     private static void fitLoop(Operation loop) {
         Block body = loop.body(1);
         Operation yield = body.terminator();
+        if (isAsInItsFile(loop)) return;
         for (int i = 0; i < yield.operandCount(); i++) {
             if (!mayBeTakenForStatic(loop, i)) continue;
             // One dynamic tensor makes the kernel check every shape on every turn.
@@ -61,6 +63,16 @@ final class FitToRuntime implements Pass {
             // The kernel stores the results one by one over the arguments, so one that changes place would be lost.
             if (next.producer() == null && next.block() == body && next.index() != i) replaceByCopy(yield, i);
         }
+    }
+
+    /** Such a loop runs as it always did. */
+    private static boolean isAsInItsFile(Operation loop) {
+        if (!loop.has(TfliteReader.ORIGIN)) return false;
+        Block body = loop.body(1);
+        for (Operation op : body.ops()) {
+            if (op.operandCount() > 0 && !op.has(Trait.TERMINATOR) && !op.has(TfliteReader.ORIGIN)) return false;
+        }
+        return body.arguments().stream().anyMatch(each -> !each.shape().isStatic());
     }
 
     /**
