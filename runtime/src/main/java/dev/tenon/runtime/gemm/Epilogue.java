@@ -19,6 +19,7 @@ record Epilogue(float low, float high) {
     }
 
     void apply(float[] y, float @Nullable [] addend, int at, int length) {
+        if (addend == null && isIdentity()) return;
         int end = at + length;
         if (Machine.VECTORS)
             at = addend == null ? Lanes.clamp(y, at, end, low, high) : Lanes.add(y, addend, at, end, low, high);

@@ -2,7 +2,9 @@ package dev.tenon.runtime.gemm;
 
 import dev.tenon.ir.Shape;
 import dev.tenon.runtime.Frame;
+import dev.tenon.runtime.Register;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How an op comes down to matrix products. Operand 1 holds their right sides, and is called the weights. */
 interface Factoring {
@@ -22,6 +24,11 @@ interface Factoring {
     /** The zeros that the products expect around the left operand. */
     default Border border(Frame frame) {
         return Border.NONE;
+    }
+
+    /** A tensor of the result's shape to add before the activation. */
+    default @Nullable Register addend(Frame frame) {
+        return null;
     }
 
     /** The products, which write each element of the result once. {@code left} includes the border. */

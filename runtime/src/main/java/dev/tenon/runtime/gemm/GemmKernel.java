@@ -69,9 +69,11 @@ final class GemmKernel implements Kernel {
 
         Register weights = frame.operand(1), result = frame.result();
         Register bias = frame.hasOperand(factoring.bias()) ? frame.operand(factoring.bias()) : null;
+        Register addend = factoring.addend(frame);
         Workers.Task pack = (part, _) -> right.get(part).pack(weights.floats(), bias == null ? null : bias.floats());
         Workers.Task pad = (part, _) -> border.copy(input, left.floats(), part, threads);
-        Workers.Task multiply = (part, _) -> blocks.get(part).run(left.floats(), result.floats(), epilogue, null);
+        Workers.Task multiply = (part, _) ->
+                blocks.get(part).run(left.floats(), result.floats(), epilogue, addend == null ? null : addend.floats());
         return () -> {
             if (!isPacked) run(workers, threads, right.size(), pack);
             if (isPadded) run(workers, threads, threads, pad);

@@ -9,6 +9,7 @@ import dev.tenon.runtime.Register;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A convolution: for each group of channels, the patches under the window times that group's OHWI filters. */
 record Patches(Windowing windowing) implements Factoring {
@@ -32,6 +33,11 @@ record Patches(Windowing windowing) implements Factoring {
                 Math.toIntExact(down.padAfter(images.dim(1))),
                 Math.toIntExact(across.padBefore(images.dim(2))),
                 Math.toIntExact(across.padAfter(images.dim(2))));
+    }
+
+    @Override
+    public @Nullable Register addend(Frame frame) {
+        return frame.hasOperand(FuseResidual.ADDEND) ? frame.operand(FuseResidual.ADDEND) : null;
     }
 
     @Override

@@ -6,8 +6,8 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Winograd's transforms along one axis, for the points 0, 1, -1 and infinity, or those and 2 and -2. Each takes pixels that
- * are {@code pitch} apart in {@code x} to pixels that are {@code toPitch} apart in {@code y}. The channels must fill a vector.
+ * Winograd's transforms along one axis, for the points 0, 1, -1 and infinity, or those and 2 and -2. Each takes runs of floats that
+ * are {@code pitch} apart in {@code x} to runs that are {@code toPitch} apart in {@code y}. The runs must fill a vector.
  */
 final class WinogradLanes {
     private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
@@ -15,9 +15,9 @@ final class WinogradLanes {
 
     private WinogradLanes() {}
 
-    static void spread4(float[] x, int from, int pitch, float[] y, int to, int toPitch, int channels) {
-        for (int next = 0; next < channels; next += LANES) {
-            int c = Math.min(next, channels - LANES), i = from + c, o = to + c;
+    static void spread4(float[] x, int from, int pitch, float[] y, int to, int toPitch, int length) {
+        for (int next = 0; next < length; next += LANES) {
+            int c = Math.min(next, length - LANES), i = from + c, o = to + c;
             FloatVector d0 = fromArray(SPECIES, x, i), d1 = fromArray(SPECIES, x, i + pitch);
             FloatVector d2 = fromArray(SPECIES, x, i + 2 * pitch), d3 = fromArray(SPECIES, x, i + 3 * pitch);
             d0.sub(d2).intoArray(y, o);
@@ -28,9 +28,9 @@ final class WinogradLanes {
     }
 
     /** Stores only the first {@code count} results. */
-    static void collect4(float[] x, int from, int pitch, float[] y, int to, int toPitch, int channels, int count) {
-        for (int next = 0; next < channels; next += LANES) {
-            int c = Math.min(next, channels - LANES), i = from + c, o = to + c;
+    static void collect4(float[] x, int from, int pitch, float[] y, int to, int toPitch, int length, int count) {
+        for (int next = 0; next < length; next += LANES) {
+            int c = Math.min(next, length - LANES), i = from + c, o = to + c;
             FloatVector m0 = fromArray(SPECIES, x, i), m1 = fromArray(SPECIES, x, i + pitch);
             FloatVector m2 = fromArray(SPECIES, x, i + 2 * pitch), m3 = fromArray(SPECIES, x, i + 3 * pitch);
             m0.add(m1).add(m2).intoArray(y, o);
@@ -38,9 +38,9 @@ final class WinogradLanes {
         }
     }
 
-    static void spread6(float[] x, int from, int pitch, float[] y, int to, int toPitch, int channels) {
-        for (int next = 0; next < channels; next += LANES) {
-            int c = Math.min(next, channels - LANES), i = from + c, o = to + c;
+    static void spread6(float[] x, int from, int pitch, float[] y, int to, int toPitch, int length) {
+        for (int next = 0; next < length; next += LANES) {
+            int c = Math.min(next, length - LANES), i = from + c, o = to + c;
             FloatVector d0 = fromArray(SPECIES, x, i), d1 = fromArray(SPECIES, x, i + pitch);
             FloatVector d2 = fromArray(SPECIES, x, i + 2 * pitch), d3 = fromArray(SPECIES, x, i + 3 * pitch);
             FloatVector d4 = fromArray(SPECIES, x, i + 4 * pitch), d5 = fromArray(SPECIES, x, i + 5 * pitch);
@@ -55,9 +55,9 @@ final class WinogradLanes {
         }
     }
 
-    static void collect6(float[] x, int from, int pitch, float[] y, int to, int toPitch, int channels, int count) {
-        for (int next = 0; next < channels; next += LANES) {
-            int c = Math.min(next, channels - LANES), i = from + c, o = to + c;
+    static void collect6(float[] x, int from, int pitch, float[] y, int to, int toPitch, int length, int count) {
+        for (int next = 0; next < length; next += LANES) {
+            int c = Math.min(next, length - LANES), i = from + c, o = to + c;
             FloatVector m0 = fromArray(SPECIES, x, i), m1 = fromArray(SPECIES, x, i + pitch);
             FloatVector m2 = fromArray(SPECIES, x, i + 2 * pitch), m3 = fromArray(SPECIES, x, i + 3 * pitch);
             FloatVector m4 = fromArray(SPECIES, x, i + 4 * pitch), m5 = fromArray(SPECIES, x, i + 5 * pitch);

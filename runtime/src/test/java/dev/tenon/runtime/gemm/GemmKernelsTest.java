@@ -1,12 +1,14 @@
 package dev.tenon.runtime.gemm;
 
 import static dev.tenon.lite.ops.Activation.ACTIVATION;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.kernels.Padding;
 import dev.tenon.kernels.Window;
 import dev.tenon.lite.ops.Activation;
+import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.runtime.gemm.Trial.Known;
 import java.util.Arrays;
@@ -147,7 +149,7 @@ class GemmKernelsTest {
 
     /** With the Vector API these take Winograd's method: both sizes of square, ragged edges, one band and many. */
     @ParameterizedTest
-    @CsvSource({"1 7 7 70, 50", "2 13 11 17, 35", "1 30 27 32, 24", "3 57 62 19, 33", "1 3 90 40, 16", "1 16 16 256, 64"
+    @CsvSource({"1 7 7 70, 50", "2 13 11 17, 35", "1 30 27 32, 24", "2 45 50 19, 17", "1 3 90 40, 16", "1 16 16 160, 48"
     })
     void convolutionsOfThreeByThree(String images, int outputs) {
         for (Padding padding : List.of(Padding.SAME, Padding.VALID)) {
@@ -159,6 +161,30 @@ class GemmKernelsTest {
                             .set(ACTIVATION, padding == Padding.SAME ? Activation.RELU : Activation.NONE)
                             .value());
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, 5, SHAPE, 1 13 14 5, NONE, true",
+        "1, 70, SHAPE, 1 13 14 70, NONE, true",
+        "3, 35, SHAPE, 1 13 14 35, NONE, true",
+        "1, 20, SHAPE, 1 13 1 20, NONE, false",
+        "1, 20, SHAPE, 2 13 14 20, NONE, false",
+        "1, 20, RANK, 1 13 14 20, NONE, false",
+        "1, 20, SHAPE, 1 13 14 20, RELU, false"
+    })
+    void aResidualIsFusedUnlessItMayBroadcastOrFollowsAClamp(
+            int size, int outputs, Known known, String addend, Activation first, boolean fused) {
+        Trial t = new Trial();
+        Value filter = t.tensor(Known.VALUES, outputs, size, size, 24);
+        Value conv = t.op(TflNn.CONV_2D, t.tensor(Known.SHAPE, 1, 13, 14, 24), filter, t.tensor(Known.VALUES, outputs))
+                .set(TflNn.PADDING, Padding.SAME)
+                .set(ACTIVATION, first)
+                .value();
+        Value sum = t.op(TflMath.ADD, t.tensor(known, dims(addend)), conv)
+                .set(ACTIVATION, Activation.RELU6)
+                .value();
+        assertThat(t.assertComputes(sum).containsKey("fuse-residual")).isEqualTo(fused);
     }
 
     private static long[] dims(String text) {
