@@ -210,6 +210,13 @@
   </build>
 
   <profiles>
+    <!-- The kernels' benchmarks, which are not shipped. -->
+    <profile>
+      <id>jmh</id>
+      <modules>
+        <module>benchmarks/jmh</module>
+      </modules>
+    </profile>
     <!-- Unchecked classes go elsewhere, or a later checked build would find nothing to compile. -->
     <profile>
       <id>quick</id>

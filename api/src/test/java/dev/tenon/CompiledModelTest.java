@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -62,6 +64,23 @@ class CompiledModelTest {
             assertThat(Arrays.copyOfRange(scores, 10 * batch - 10, 10 * batch))
                     .containsExactly(scores(batch), within(1e-6f));
         }
+    }
+
+    @Test
+    void aRunnerAllocatesNothingOnceShapesAreSettled() {
+        SignatureRunner runner = CLASSIFIER.newSession().runner();
+        runner.resizeInput("image", 1, 32, 32, 3);
+        float[] pixels = new float[PIXELS], scores = new float[10];
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < 20; i++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            runner.setInput("image", pixels);
+            runner.run();
+            runner.readOutput("scores", scores);
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+        }
+        assertThat(least).isZero();
     }
 
     @Test

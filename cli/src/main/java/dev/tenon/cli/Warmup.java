@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.NumpyFiles;
+import dev.tenon.Tenon;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -36,12 +38,16 @@ public final class Warmup {
         }
         String frozen = graph.toString();
         String output = folder.resolve("model.tflite").toString();
+        String arrays = folder.resolve("arrays.npz").toString();
 
         List<Integer> statuses = new ArrayList<>();
         for (Path example : children(examples)) {
             if (!Files.exists(example.resolve("saved_model.pb"))) continue;
             statuses.add(Main.run(terminal, "convert", example.toString(), "-o", output));
             statuses.add(Main.run(terminal, "inspect", example.toString(), "--json"));
+            var signature = Tenon.load(example).inspect().signatures().getFirst();
+            NumpyFiles.write(Path.of(arrays), signature.randomInputs(0));
+            statuses.add(Main.run(terminal, "run", output, "--inputs", arrays, "-o", arrays));
         }
         for (String[] command : new String[][] {
             {"convert", frozen, "-o", output, "--input-tensor=x=1x4", "--output-tensor=y", "--timing"},
