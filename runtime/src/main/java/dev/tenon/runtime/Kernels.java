@@ -8,6 +8,7 @@ import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.runtime.gemm.GemmKernels;
 import dev.tenon.runtime.move.MoveKernels;
 import dev.tenon.runtime.quantized.QuantizedKernels;
+import dev.tenon.runtime.recurrent.RecurrentKernels;
 import dev.tenon.runtime.vector.VectorKernels;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ public final class Kernels {
         TableKernels.addTo(kernels);
         RandomKernels.addTo(kernels);
         QuantizedKernels.addTo(kernels);
+        RecurrentKernels.addTo(kernels);
         kernels.add(LOOKUP_AS_GATHER);
         GemmKernels.addTo(kernels);
         VectorKernels.addTo(kernels);

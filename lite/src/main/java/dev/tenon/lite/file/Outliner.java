@@ -8,11 +8,13 @@ import dev.tenon.ir.Location;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.lite.ops.TflRecurrent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -154,8 +156,12 @@ final class Outliner {
                         define(result, output != null ? output : stored(result, at(were, result), sourceName(result))));
             }
             List<Integer> intermediates = new ArrayList<>(0);
-            if (origin != null)
+            if (origin != null) {
                 for (FileTensor each : origin.intermediates()) intermediates.add(add(each, Buffers.NONE));
+            } else {
+                for (TensorType each : op.get(TflRecurrent.INTERMEDIATES))
+                    intermediates.add(add(FileTensor.of("intermediate", each, false), Buffers.NONE));
+            }
             List<Integer> subgraphs = op.regions().isEmpty() ? List.of() : outline(op, were, inputs, outputs);
             operators.add(new Subgraph.Operator(op, origin, inputs, outputs, intermediates, subgraphs));
         }

@@ -25,6 +25,7 @@ import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflOp;
 import dev.tenon.lite.ops.TflQuantization;
+import dev.tenon.lite.ops.TflRecurrent;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -134,6 +135,13 @@ final class SubgraphReader {
         }
         if (operator.code().version() > 1)
             attributes = attributes.with(Tfl.VERSION, operator.code().version());
+        if (!operator.intermediates().isEmpty()) {
+            attributes = attributes.with(
+                    TflRecurrent.INTERMEDIATES,
+                    operator.intermediates().stream()
+                            .map(FileTensor::initialType)
+                            .toList());
+        }
         hasEffects |= !def.has(Trait.PURE);
         Operation op = def == TflControl.WHILE || def == TflControl.IF
                 ? withRegions(operator, def, attributes)

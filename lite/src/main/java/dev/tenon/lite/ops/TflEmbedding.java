@@ -12,6 +12,8 @@ import dev.tenon.ir.Inference;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.kernels.Embeddings;
 import java.util.List;
 
 /** The ops with which early text models hash words and look up their vectors. */
@@ -128,6 +130,24 @@ public final class TflEmbedding {
                 }
                 case NGRAMS -> op.result(STRING, Shape.ofRank(1));
             }
+        }
+
+        @Override
+        public boolean canEvaluate(Inference op) {
+            return switch (this) {
+                case COMBINED_ROWS ->
+                    op.element(0) == I32 && op.element(1) == I32 && op.element(3) == F32 && op.element(4) == F32;
+                case ROWS_AND_HITS -> op.element(0) == I32 && op.element(1) == I32;
+                case ROWS, HASHES, NGRAMS -> false;
+            };
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            if (this == ROWS_AND_HITS)
+                return Embeddings.byKey(op.tensor(0).longs(), op.tensor(1).longs(), op.tensor(2));
+            Combiner combiner = op.get(COMBINER);
+            return List.of(Embeddings.combined(op, combiner == Combiner.SUM ? 0 : combiner == Combiner.MEAN ? 1 : 2));
         }
 
         private static Shape rows(Inference op, Shape outer, int operand, int leastRank) {

@@ -9,7 +9,9 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.TensorType;
 import java.util.Arrays;
+import java.util.List;
 
 /** The fused recurrent layers. Each updates the {@link Tfl#STATE} tensors among its operands, so none is pure. */
 public final class TflRecurrent {
@@ -25,6 +27,10 @@ public final class TflRecurrent {
     /** Whether the recurrent weights are vectors, which stand for diagonal matrices. */
     public static final Attr<Boolean> DIAGONAL_RECURRENT =
             Attr.bool("diagonal_recurrent_tensors").orElse(false);
+
+    /** The types, with their scales, of the values within an integer layer. A file has them as tensors without data. */
+    public static final Attr<List<TensorType>> INTERMEDIATES =
+            Attr.type("intermediates", TensorType.class).list().orElse(List.of());
 
     /** The schema's {@code LSTMKernelType}. */
     public enum Kernel {
@@ -44,8 +50,7 @@ public final class TflRecurrent {
     public static final int CELL_STATE = 19;
     public static final int LSTM_OPERANDS = 24;
 
-    public static final TflOp LSTM = layer(
-                    "lstm", 16, "One step of a long short-term memory.", new Widths(OUTPUT_STATE))
+    public static final TflOp LSTM = layer("lstm", 16, "One step of a long short-term memory.", new Widths(8))
             .options(14, ACTIVATION, CELL_CLIP, PROJ_CLIP, KERNEL_TYPE, ASYMMETRIC_INPUTS)
             .limit(op -> op.get(KERNEL_TYPE) == Kernel.FULL ? null : "whose basic kernel is not supported yet")
             .quantizedSince(1, I8)
@@ -55,7 +60,7 @@ public final class TflRecurrent {
                     "unidirectional_sequence_lstm",
                     44,
                     "Runs a long short-term memory along a sequence.",
-                    new Widths(OUTPUT_STATE))
+                    new Widths(8))
             .options(71, ACTIVATION, CELL_CLIP, PROJ_CLIP, TIME_MAJOR, ASYMMETRIC_INPUTS, DIAGONAL_RECURRENT)
             .needsVersion(op -> op.get(DIAGONAL_RECURRENT) ? 4 : 1)
             .quantizedSince(1, I8)
@@ -65,17 +70,17 @@ public final class TflRecurrent {
                     "bidirectional_sequence_lstm",
                     52,
                     "Runs a long short-term memory each way along a sequence.",
-                    new Widths(35, 37))
+                    new Widths(8, 25))
             .options(69, ACTIVATION, CELL_CLIP, PROJ_CLIP, MERGE_OUTPUTS, TIME_MAJOR_BY_DEFAULT, ASYMMETRIC_INPUTS)
             .nonZeroDefaults(TIME_MAJOR_BY_DEFAULT)
             .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "1.14.0");
-    public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(4))
+    public static final TflOp RNN = layer("rnn", 24, "One step of a plain recurrent layer.", new Widths(2))
             .options(7, ACTIVATION, ASYMMETRIC_INPUTS)
             .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.5.0", "1.14.0", "2.3.0");
     public static final TflOp UNIDIRECTIONAL_SEQUENCE_RNN = layer(
-                    "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(4))
+                    "unidirectional_sequence_rnn", 35, "Runs a plain recurrent layer along a sequence.", new Widths(2))
             .options(31, TIME_MAJOR, ACTIVATION, ASYMMETRIC_INPUTS)
             .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
@@ -83,7 +88,7 @@ public final class TflRecurrent {
                     "bidirectional_sequence_rnn",
                     46,
                     "Runs a plain recurrent layer each way along a sequence.",
-                    new Widths(4, 8))
+                    new Widths(2, 6))
             .options(70, TIME_MAJOR, ACTIVATION, MERGE_OUTPUTS, ASYMMETRIC_INPUTS)
             .needsVersion(QuantizedVersion.SEQUENCE_LAYER)
             .runtimes("1.14.0", "1.14.0", "2.3.0");
@@ -102,19 +107,20 @@ public final class TflRecurrent {
         return TflOps.op(name, code, summary, semantics).since(1, F32);
     }
 
-    /** Each result is like the input, but as wide as one direction's output state. */
+    /** Each result is like the input, but as wide as the rows of one direction's recurrent weights. */
     private static final class Widths implements Semantics {
-        private final int[] states;
+        private final int[] weights;
 
-        Widths(int... states) {
-            this.states = states;
+        Widths(int... weights) {
+            this.weights = weights;
         }
 
         @Override
         public void infer(Inference op) {
-            op.require(op.operandCount() > states[states.length - 1], "its state is missing");
-            long[] widths = Arrays.stream(states)
-                    .mapToLong(state -> lastSize(op.shape(state)))
+            long[] widths = Arrays.stream(weights)
+                    .mapToLong(index -> op.shape(index).rank() < 1
+                            ? Shape.UNKNOWN
+                            : op.shape(index).dim(-1))
                     .toArray();
             if (widths.length == 2 && op.get(MERGE_OUTPUTS)) {
                 widths = new long[] {widths[0] < 0 || widths[1] < 0 ? Shape.UNKNOWN : widths[0] + widths[1]};
@@ -122,11 +128,6 @@ public final class TflRecurrent {
             Shape input = op.shape(0);
             for (long width : widths)
                 op.result(input.rank() < 1 ? Shape.UNRANKED : input.withDim(input.rank() - 1, width));
-        }
-
-        /** A state may also be stored flat, which says nothing of its width. */
-        private static long lastSize(Shape state) {
-            return state.rank() == 2 ? state.dim(1) : Shape.UNKNOWN;
         }
     }
 

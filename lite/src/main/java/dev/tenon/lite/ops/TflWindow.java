@@ -14,6 +14,9 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.kernels.Binary;
+import dev.tenon.kernels.Lattice;
 import java.util.List;
 
 /** The two parts into which a window reduction over any number of axes can be split. */
@@ -73,6 +76,37 @@ public final class TflWindow {
                     dims[axis] = this == SPREAD ? spread(dims[axis], along(op, 1, axis)) : windows(op, axis);
             }
             op.result(Shape.of(dims));
+        }
+
+        @Override
+        public boolean canEvaluate(Inference op) {
+            return op.element(0) instanceof DType type
+                    && (type.isFloat() || type.isInteger() || type == DType.BOOL)
+                    && type == op.element(this == SPREAD ? 2 : 1)
+                    && (this == SPREAD || op.get(REDUCER) != Reducer.UNSUPPORTED);
+        }
+
+        @Override
+        public List<Tensor> evaluate(Inference op) {
+            Shape shape = op.resultType(0).shape();
+            Tensor scalar = op.tensor(this == SPREAD ? 2 : 1);
+            op.require(scalar.size() == 1, "its filler or first value must be one number");
+            if (shape.size() == 0 || op.shape(0).size() == 0) return List.of(Tensor.splat(shape, scalar));
+            if (this == SPREAD)
+                return List.of(Lattice.spread(op.tensor(0), op.tensor(1).longs(), scalar, shape));
+            Binary combine = switch (op.get(REDUCER)) {
+                case ADD, UNSUPPORTED -> Binary.ADD;
+                case MUL -> Binary.MUL;
+                case MINIMUM, ALL -> Binary.MINIMUM;
+                case MAXIMUM, ANY -> Binary.MAXIMUM;
+            };
+            return List.of(Lattice.reduceWindows(
+                    op.tensor(0),
+                    op.tensor(2).longs(),
+                    op.tensor(3).longs(),
+                    op.tensor(4).longs(),
+                    combine,
+                    Tensor.splat(shape, scalar)));
         }
 
         private static long spread(long size, long step) {

@@ -1,5 +1,7 @@
 package dev.tenon.runtime.quantized;
 
+import static dev.tenon.runtime.quantized.Multiplier.toShort;
+
 import dev.tenon.ir.Folding;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
@@ -91,10 +93,6 @@ final class Curves {
             if (position < 0) height = (65536 << bits) - height - 1;
             return tanh ? ((height + 128) >> 8) - 32768 : (height + 512) >> 10;
         };
-    }
-
-    static int toShort(long x) {
-        return Math.clamp(x, Short.MIN_VALUE, Short.MAX_VALUE);
     }
 
     private static double round(double x) {

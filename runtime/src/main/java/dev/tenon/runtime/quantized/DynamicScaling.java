@@ -2,7 +2,6 @@ package dev.tenon.runtime.quantized;
 
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.runtime.Register;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** For a hybrid op, whose weights alone are quantized: each batch of floats gets 8 bits over the range that it has. */
@@ -42,30 +41,9 @@ final class DynamicScaling implements Scaling {
     public void start() {
         for (int batch = 0; batch < batchScales.length; batch++) {
             int size = steps.length / batchScales.length;
-            batchScales[batch] = quantize(input.floats(), batch * size, (batch + 1) * size);
+            batchScales[batch] =
+                    DynamicRange.quantize(input.floats(), batch * size, size, asymmetric, steps, batch * size);
         }
-    }
-
-    /** Returns the scale. */
-    private float quantize(float[] x, int from, int to) {
-        float least = 0;
-        float most = 0;
-        for (int i = from; i < to; i++) {
-            least = Math.min(least, x[i]);
-            most = Math.max(most, x[i]);
-        }
-        if (least == most) {
-            Arrays.fill(steps, from, to, (short) 0);
-            return 1;
-        }
-        float reach = Math.max(-least, most);
-        double scale = asymmetric ? ((double) most - least) / 255 : reach / Byte.MAX_VALUE;
-        int zero = asymmetric ? Grid.round((float) (Byte.MIN_VALUE - least / scale)) : 0;
-        float inverse = asymmetric ? 1 / (float) scale : Byte.MAX_VALUE / reach;
-        for (int i = from; i < to; i++) {
-            steps[i] = (short) (Math.clamp(Grid.round(zero + x[i] * inverse), Byte.MIN_VALUE, Byte.MAX_VALUE) - zero);
-        }
-        return (float) scale;
     }
 
     @Override

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * The real numbers that a tensor with one scale can hold. Kernels compute in steps, which are stored values less the zero
  * point, so only this class knows how wide they are stored. Stored values are kept within {@code [min, max]}.
  */
-record Grid(DType storage, float scale, int zero, int min, int max) {
+public record Grid(DType storage, float scale, int zero, int min, int max) {
     /** Null unless the value is quantized to 8 or 16 bits, with one scale. */
-    static @Nullable Grid of(Value value) {
+    public static @Nullable Grid of(Value value) {
         return value.element() instanceof QuantizedType type && type.scales().size() == 1 ? of(type, 0) : null;
     }
 
     /** The grid of one channel. */
-    static @Nullable Grid of(QuantizedType type, int channel) {
+    public static @Nullable Grid of(QuantizedType type, int channel) {
         DType storage = type.storage();
         if (storage != DType.I8 && storage != DType.U8 && storage != DType.I16) return null;
         float scale = type.scales().get(channel).floatValue();

@@ -61,13 +61,13 @@ final class IntegerSoftmax {
         return row -> {
             int sum = 0;
             for (int i = 0; i < row.length; i++) {
-                row[i] = power.applyAsInt(Curves.toShort((long) toTable.times(-row[i]) + Short.MAX_VALUE));
+                row[i] = power.applyAsInt(Multiplier.toShort((long) toTable.times(-row[i]) + Short.MAX_VALUE));
                 sum += row[i];
             }
             // The sum is a power of two times 1 + x, and the table spreads x from 0 to 1 over all 16-bit numbers.
             int exponent = 31 - Integer.numberOfLeadingZeros(sum);
             long onePlusX = (((long) sum << (30 - exponent)) + (1 << 13)) >> 14;
-            long factor = reciprocal.applyAsInt(Curves.toShort(onePlusX - 65536 + Short.MIN_VALUE));
+            long factor = reciprocal.applyAsInt(Multiplier.toShort(onePlusX - 65536 + Short.MIN_VALUE));
             for (int i = 0; i < row.length; i++) row[i] = Multiplier.divideByPowerOfTwo(row[i] * factor, exponent);
         };
     }

@@ -6,10 +6,10 @@ import dev.tenon.ir.InvalidOpException;
  * A real factor as the integer kernels hold it: {@code significand * 2^(shift - 31)}. The interpreter's kernels do not
  * all round a product alike, and a deep model magnifies the difference, so each way is here.
  */
-record Multiplier(int significand, int shift) {
+public record Multiplier(int significand, int shift) {
     private static final long HALF = 1L << 30;
 
-    static Multiplier of(double factor) {
+    public static Multiplier of(double factor) {
         if (!(Math.abs(factor) < HALF)) throw new InvalidOpException("its scales differ by a factor of " + factor);
         int shift = Math.getExponent(factor) + 1;
         if (shift < -31) return new Multiplier(0, 0);
@@ -20,7 +20,7 @@ record Multiplier(int significand, int shift) {
     }
 
     /** Rounds after multiplying, and again after shifting, there with ties away from zero. */
-    int times(long x) {
+    public int times(long x) {
         return divideByPowerOfTwo(highHalf(x), Math.max(-shift, 0));
     }
 
@@ -57,8 +57,12 @@ record Multiplier(int significand, int shift) {
     }
 
     /** Rounds ties away from zero. */
-    static int divideByPowerOfTwo(long x, int exponent) {
+    public static int divideByPowerOfTwo(long x, int exponent) {
         return exponent == 0 ? (int) x : (int) ((x + (1L << (exponent - 1)) + (x >> 63)) >> exponent);
+    }
+
+    public static int toShort(long x) {
+        return Math.clamp(x, Short.MIN_VALUE, Short.MAX_VALUE);
     }
 
     /** Leaves room to add a zero point. */

@@ -5,7 +5,6 @@ import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflQuantization;
-import dev.tenon.lite.ops.TflRecurrent;
 import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Kernels;
 import java.util.List;
@@ -32,7 +31,6 @@ public final class QuantizedKernels {
         add(kernels, Pairwise::arithmetic, Pairwise.ARITHMETIC);
         add(kernels, Pairwise::comparison, Pairwise.COMPARISONS);
         add(kernels, Lookup::compile, Lookup.OPS);
-        add(kernels, FloatLstm::compile, List.of(TflRecurrent.LSTM, TflRecurrent.UNIDIRECTIONAL_SEQUENCE_LSTM));
     }
 
     private static void add(Kernels kernels, Kernel.Factory factory, List<OpDef> ops) {

@@ -74,7 +74,7 @@ final class QuantizedRules {
             Rule.of("transpose-left-factor", TflNn.BATCH_MATMUL, QuantizedRules::transposeLeftFactor),
             Rule.of(
                     "compute-in-float",
-                    List.of(TflNn.LOG_SOFTMAX, TflNn.L2_NORMALIZATION),
+                    List.of(TflNn.LOG_SOFTMAX, TflNn.L2_NORMALIZATION, TflMath.DIV),
                     QuantizedRules::computeInFloat));
 
     private static final class Relabel implements Semantics {
@@ -168,9 +168,10 @@ final class QuantizedRules {
 
     private static Outcome computeInFloat(Match m) {
         if (Grid.of(m.operand(0)) == null) return m.decline("the input is not quantized");
-        Value reals = m.op(m.root().def(), m.call(TflQuantization.DEQUANTIZE, m.operand(0)))
-                .attributes(m.root().attributes())
-                .value();
+        List<Value> operands = new ArrayList<>();
+        for (Value operand : m.root().operands()) operands.add(m.call(TflQuantization.DEQUANTIZE, operand));
+        Value reals =
+                m.op(m.root().def(), operands).attributes(m.root().attributes()).value();
         return m.replaceWith(
                 m.op(TflQuantization.QUANTIZE, reals).type(m.result().type()));
     }

@@ -33,14 +33,14 @@ import java.util.stream.Stream;
  * ({@code x}), a random constant ({@code c}), a state ({@code s}), {@code none}, or a list of integers. A scale that ends
  * in {@code /axis} grows along that axis.
  */
-final class OneOp {
+public final class OneOp {
     private static final Rules RULES = new Rules(List.of(Tfl.DIALECT), Tfl.CONST);
     private static final Pattern FORM = Pattern.compile("(\\w+)\\((.*)\\)(.*) -> (.*)");
     private static final Pattern QUANTIZED = Pattern.compile("(\\w+)@([^:/]+)(:-?\\d+)?(?:/(\\d))?");
 
     private final IrModule module;
 
-    OneOp(String spec) {
+    public OneOp(String spec) {
         Matcher form = FORM.matcher(spec);
         assertThat(form.matches()).as(spec).isTrue();
         List<String> arguments = new ArrayList<>();
@@ -114,20 +114,20 @@ final class OneOp {
                 .collect(Collectors.joining(",", head + ":" + axis + ", {", "}>"));
     }
 
-    IrModule module() {
+    public IrModule module() {
         return module;
     }
 
-    Session newSession() {
+    public Session newSession() {
         return Program.compile(module).newSession(2);
     }
 
-    List<Tensor> run(Session session, List<Tensor> inputs) {
+    public List<Tensor> run(Session session, List<Tensor> inputs) {
         return session.run(Signature.of(module.entryPoints().getFirst()).key(), inputs);
     }
 
     /** Quantized inputs span all that they can store; plain integers are indices. */
-    List<Tensor> inputs(long seed) {
+    public List<Tensor> inputs(long seed) {
         List<Tensor> inputs = new ArrayList<>();
         for (Value argument : module.entryPoints().getFirst().arguments()) {
             long[] dims = argument.shape().dims();
@@ -141,7 +141,7 @@ final class OneOp {
     }
 
     /** Runs twice, so that stale memory and state show. Integers may differ from the interpreter's by {@code steps}. */
-    void assertMatchesInterpreter(int steps) {
+    public void assertMatchesInterpreter(int steps) {
         Session session = newSession();
         try (LiteRt interpreter = LiteRt.load(TfliteWriter.of(module).toByteArray(), LiteRt.Kernels.BUILTIN)) {
             for (int seed = 0; seed < 2; seed++) {

@@ -136,6 +136,7 @@ class QuantizedKernelsTest {
                         "resize_bilinear(x 2x3x4x2 i8@0.05:-7, [7,9]) -> i8@0.05:-7"),
                 Stream.of(
                         "concatenation(x 2x30 u8@0.05:7, x 2x40 u8@0.03:100) {axis = 1 : i32} -> u8@0.07:50",
+                        "div(x 40x9 u8@0.05:100, c 9 u8@0.03:30) -> u8@0.07:120",
                         "softmax(x 40x13 i16@0.0001) {beta = 1.0 : f32} -> i16@0.000030517578125",
                         "logistic(x 9999 i16@0.0004) -> i16@0.000030517578125",
                         "tanh(x 9999 i16@0.0002) -> i16@0.000030517578125",
@@ -149,13 +150,6 @@ class QuantizedKernelsTest {
     }
 
     static Stream<String> floats() {
-        String weights = "c 5x3 f32, c 5x3 f32, c 5x3 f32, ";
-        String vectors = "c 5 f32, c 5 f32, c 5 f32, ";
-        String plain = "c 5x3 f32, " + weights + "c 5x5 f32, ".repeat(4) + "none, none, none, c 5 f32, " + vectors
-                + "none, none, s 2x5 f32, s 2x5 f32";
-        String coupled = "none, " + weights + "none, " + "c 5x4 f32, ".repeat(3) + "none, c 5 f32, c 5 f32, none, "
-                + vectors + "c 4x5 f32, c 4 f32, s 2x4 f32, s 2x5 f32";
-        String tanh = "fused_activation_function = \"TANH\"";
         return Stream.of(
                 "conv_2d(x 2x9x8x5 f32, c 7x3x2x5 i8@0.01, c 7 f32)" + SAME + " -> f32",
                 "conv_2d(x 2x9x8x5 f32, c 7x3x2x5 i8@0.01/0, c 7 f32)" + DILATED + " -> f32",
@@ -164,23 +158,18 @@ class QuantizedKernelsTest {
                 "fully_connected(x 3x40 f32, c 9x40 i8@0.01, c 9 f32) -> f32",
                 "fully_connected(x 3x40 f32, c 9x40 i8@0.01/0, none) {asymmetric_quantize_inputs = true} -> f32",
                 "batch_matmul(x 2x3x40 f32, c 40x9 i8@0.01) {asymmetric_quantize_inputs = true} -> f32",
-                "embedding_lookup(x 7 i32, c 5x6 i8@0.01/0) -> f32",
-                "unidirectional_sequence_lstm(x 2x6x3 f32, " + plain + ") {" + tanh + "} -> f32",
-                "unidirectional_sequence_lstm(x 6x2x3 f32, " + coupled
-                        + ") {time_major = true, cell_clip = 0.5 : f32, proj_clip = 0.9 : f32, " + tanh + "} -> f32",
-                "lstm(x 2x3 f32, " + coupled + ", none, c 5 f32, c 5 f32, c 5 f32) {" + tanh + "} -> f32");
+                "embedding_lookup(x 7 i32, c 5x6 i8@0.01/0) -> f32");
     }
 
     @ParameterizedTest
     @MethodSource("floats")
-    void hybridAndRecurrentOpsMatch(String spec) {
+    void hybridOpsMatch(String spec) {
         new OneOp(spec).assertMatchesInterpreter(0);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "div(x 9 u8@0.05:7, x 9 u8@0.05:7) -> u8@0.05:7",
                 "tanh(x 9 i16@0.000244140625) -> i16@0.000030517578125",
                 "reduce_prod(x 2x9 i8@0.05:7, [0]) -> i8@0.05:7",
                 "fully_connected(x 3x4 f32, c 9x4 u8@0.01:9, none) -> f32"
