@@ -89,13 +89,31 @@ final class Counting {
     }
 
     static @Nullable Kernel cast(Operation op) {
-        if (!SIMPLE.contains(op.operand(0).element())
-                || !SIMPLE.contains(op.result().element())) return null;
+        ElementType source = op.operand(0).element(), target = op.result().element();
+        if (source == DType.I64 && target == DType.I32) return Counting::narrow;
+        if (source == DType.I32 && target == DType.I64) return Counting::widen;
+        if (!SIMPLE.contains(source) || !SIMPLE.contains(target)) return null;
         return frame -> Shares.of(frame, frame.result().size(), 1, (from, to) -> {
             Object x = frame.operand(0).array(), y = frame.result().array();
             if (y instanceof float[] floats) for (int i = from; i < to; i++) floats[i] = (float) number(x, i);
             else if (y instanceof int[] ints) for (int i = from; i < to; i++) ints[i] = (int) number(x, i);
             else for (int i = from; i < to; i++) ((byte[]) y)[i] = flag(number(x, i) != 0);
+        });
+    }
+
+    private static Kernel.Step narrow(Frame frame) {
+        return Shares.of(frame, frame.result().size(), 1, (from, to) -> {
+            long[] x = frame.operand(0).longs();
+            int[] y = frame.result().ints();
+            for (int i = from; i < to; i++) y[i] = (int) x[i];
+        });
+    }
+
+    private static Kernel.Step widen(Frame frame) {
+        return Shares.of(frame, frame.result().size(), 1, (from, to) -> {
+            int[] x = frame.operand(0).ints();
+            long[] y = frame.result().longs();
+            for (int i = from; i < to; i++) y[i] = x[i];
         });
     }
 
@@ -138,7 +156,7 @@ final class Counting {
         return array instanceof float[] floats ? floats[at] : ((byte[]) array)[at];
     }
 
-    private static byte flag(boolean value) {
+    static byte flag(boolean value) {
         return (byte) (value ? 1 : 0);
     }
 }

@@ -2,6 +2,7 @@ package dev.tenon.runtime.move;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
@@ -9,6 +10,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.kernels.Reduction;
 import dev.tenon.kernels.Splitting;
+import dev.tenon.lite.ops.TflArray;
 import dev.tenon.runtime.Frame;
 import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Register;
@@ -105,6 +107,55 @@ final class Layouts {
             steps.add(new Transfer(frame, dims, x, Transfer.strides(x), y, strides).at(0, corner));
             return Shares.inTurn(steps);
         };
+    }
+
+    /** Copies the operand to the middle, and then mirrors what has been written, from the last axis to the first. */
+    static @Nullable Kernel mirror(Operation op) {
+        long[] widths = op.operand(1).constantInts();
+        if (widths == null) return null;
+        int skipped = op.get(ArrayAttrs.MODE) == ArrayAttrs.Mirror.REFLECT ? 1 : 0;
+        return frame -> {
+            Register x = frame.operand(0), y = frame.result();
+            int[] dims = Walk.dims(x.shape()), strides = Transfer.strides(y);
+            int corner = 0;
+            for (int axis = 0; axis < dims.length; axis++) corner += (int) widths[2 * axis] * strides[axis];
+            List<Kernel.Step> steps = new ArrayList<>();
+            steps.add(new Transfer(frame, dims, x, Transfer.strides(x), y, strides).at(0, corner));
+            for (int axis = dims.length - 1; axis >= 0; axis--) {
+                int before = (int) widths[2 * axis], after = (int) widths[2 * axis + 1];
+                if (Math.max(before, after) > Math.max(x.dim(axis) - skipped, 0))
+                    throw new InvalidOpException("the border is wider than what it mirrors");
+                int stride = strides[axis], end = corner + x.dim(axis) * stride;
+                int[] backwards = strides.clone();
+                backwards[axis] = -stride;
+                dims[axis] = after;
+                steps.add(new Transfer(frame, dims, y, backwards, y, strides).at(end - (1 + skipped) * stride, end));
+                dims[axis] = before;
+                steps.add(new Transfer(frame, dims, y, strides, y, backwards)
+                        .at(corner + skipped * stride, corner - stride));
+                dims[axis] = y.dim(axis);
+                corner -= before * stride;
+            }
+            return Shares.inTurn(steps);
+        };
+    }
+
+    /** Either way between depth and space, a row of blocks is transposed: its columns trade places with its lines. */
+    static Kernel blocks(Operation op) {
+        boolean toSpace = op.is(TflArray.DEPTH_TO_SPACE);
+        return frame -> {
+            Register x = frame.operand(0), y = frame.result(), deep = toSpace ? x : y, wide = toSpace ? y : x;
+            if (y.size() == 0) return () -> {};
+            int block = wide.dim(1) / deep.dim(1), columns = deep.dim(2), run = block * wide.dim(3);
+            int[] dims = {deep.dim(0) * deep.dim(1), block, columns, run};
+            int[] inDepth = {block * columns * run, run, block * run, 1}, inSpace = {inDepth[0], columns * run, run, 1};
+            return new Transfer(frame, dims, x, toSpace ? inDepth : inSpace, y, toSpace ? inSpace : inDepth).at(0, 0);
+        };
+    }
+
+    static @Nullable Kernel zeros(Operation op) {
+        if (!(op.result().element() instanceof DType dtype) || dtype == DType.STRING) return null;
+        return frame -> broadcast(frame, zero(dtype));
     }
 
     private static Register zero(DType dtype) {

@@ -18,6 +18,7 @@ public final class MoveKernels {
     public static void addTo(Kernels kernels) {
         addMoves(kernels);
         addCounting(kernels);
+        addTallies(kernels);
     }
 
     private static void addMoves(Kernels kernels) {
@@ -30,6 +31,10 @@ public final class MoveKernels {
         kernels.add(TflArray.SPLIT_V, moving(0, 1, Layouts::split));
         kernels.add(TflArray.PAD, moving(0, 1, Layouts::pad));
         kernels.add(TflArray.PADV2, moving(0, 1, Layouts::pad));
+        kernels.add(TflArray.MIRROR_PAD, moving(0, 1, Layouts::mirror));
+        kernels.add(TflArray.DEPTH_TO_SPACE, moving(0, 1, Layouts::blocks));
+        kernels.add(TflArray.SPACE_TO_DEPTH, moving(0, 1, Layouts::blocks));
+        kernels.add(TflMath.ZEROS_LIKE, moving(0, 1, Layouts::zeros));
         kernels.add(TflArray.TILE, moving(0, 1, _ -> Layouts::tile));
         kernels.add(TflArray.BROADCAST_TO, moving(0, 1, _ -> frame -> Layouts.broadcast(frame, frame.operand(0))));
         kernels.add(TflArray.FILL, moving(1, 1, _ -> frame -> Layouts.broadcast(frame, frame.operand(1))));
@@ -62,6 +67,18 @@ public final class MoveKernels {
         kernels.add(TflMath.CAST, Counting::cast);
         kernels.add(TflArray.SHAPE, Counting::shape);
         kernels.add(TflArray.RANGE, Counting::range);
+    }
+
+    private static void addTallies(Kernels kernels) {
+        kernels.add(TflMath.SUM, Tallies.ints(0, Integer::sum));
+        kernels.add(TflMath.REDUCE_PROD, Tallies.ints(1, (a, b) -> a * b));
+        kernels.add(TflMath.REDUCE_MAX, Tallies.ints(Integer.MIN_VALUE, Math::max));
+        kernels.add(TflMath.REDUCE_MIN, Tallies.ints(Integer.MAX_VALUE, Math::min));
+        kernels.add(TflMath.REDUCE_ANY, Tallies.flags(true));
+        kernels.add(TflMath.REDUCE_ALL, Tallies.flags(false));
+        kernels.add(TflMath.ARG_MAX, Tallies.position(1));
+        kernels.add(TflMath.ARG_MIN, Tallies.position(-1));
+        kernels.add(TflMath.CUMSUM, Tallies::runningSum);
     }
 
     /** For ops whose results take the elements of {@code count} operands, from the {@code first} on, as they are. */

@@ -13,7 +13,8 @@ enum Arithmetic {
     MAXIMUM,
     MINIMUM,
     SQUARED_DIFFERENCE,
-    PRELU;
+    PRELU,
+    POW;
 
     /** The kernel that broadcasts two operands, applies this and clamps. */
     Kernel then(Clamp clamp) {
@@ -21,7 +22,7 @@ enum Arithmetic {
             Register a = frame.operand(0), b = frame.operand(1), y = frame.result();
             Walk walk = Walk.broadcasting(y.shape(), a.shape(), b.shape());
             return walk.shared(frame, (first, rows, columns) -> {
-                if (Runs.fillVector(columns))
+                if (this != POW && Runs.fillVector(columns))
                     ArithmeticLanes.apply(this, clamp, walk, a.floats(), b.floats(), y.floats(), first, rows, columns);
                 else apply(clamp, walk, a.floats(), b.floats(), y.floats(), first, rows, columns);
             });
@@ -46,6 +47,8 @@ enum Arithmetic {
             case MAXIMUM -> Math.max(a, b);
             case MINIMUM -> Math.min(a, b);
             case SQUARED_DIFFERENCE -> (a - b) * (a - b);
+            // C gives 1 for these powers of 1 and -1, where Java gives NaN.
+            case POW -> a == 1 || (a == -1 && Float.isInfinite(b)) ? 1 : (float) Math.pow(a, b);
             case PRELU -> a >= 0 ? a : a * b;
         };
     }

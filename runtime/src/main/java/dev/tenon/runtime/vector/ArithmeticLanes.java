@@ -39,6 +39,7 @@ final class ArithmeticLanes {
                     case MAXIMUM -> u.max(v);
                     case MINIMUM -> u.min(v);
                     case SQUARED_DIFFERENCE -> u.sub(v).mul(u.sub(v));
+                    case POW -> throw new IllegalArgumentException("powers have no vector loop");
                     case PRELU -> u.blend(u.mul(v), u.compare(VectorOperators.LT, 0f));
                 };
                 Lanes.clamp(result, low, high).intoArray(y, first + row * columns + c);

@@ -25,7 +25,8 @@ enum Curve {
     COS,
     FLOOR,
     CEIL,
-    ROUND;
+    ROUND,
+    SIGN;
 
     /** The approximate GELU is x * logistic(x * (LINEAR + CUBIC * x^2)). */
     static final float GELU_LINEAR = (float) Math.sqrt(8 / Math.PI);
@@ -45,6 +46,13 @@ enum Curve {
     void apply(float[] x, float[] y, int from, int to, float slope) {
         if (Runs.fillVector(to - from) && CurveLanes.apply(this, x, y, from, to, slope)) return;
         for (int i = from; i < to; i++) y[i] = at(x[i], slope);
+    }
+
+    /** For a curve without a slope. */
+    void applyInPlace(float[] y, int from, int to) {
+        int whole = Runs.fillVector(to - from) ? from + FoldLanes.whole(to - from) : from;
+        apply(y, y, from, whole, 0);
+        apply(y, y, whole, to, 0);
     }
 
     private float at(float x, float slope) {
@@ -72,6 +80,7 @@ enum Curve {
             case COS -> (float) Math.cos(x);
             case FLOOR -> (float) Math.floor(x);
             case CEIL -> (float) Math.ceil(x);
+            case SIGN -> Math.signum(x);
             case ROUND -> (float) Math.rint(x);
         };
     }

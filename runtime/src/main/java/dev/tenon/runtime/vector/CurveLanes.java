@@ -33,7 +33,7 @@ final class CurveLanes {
             case SWISH -> swish(x, y, from, to);
             case GELU_BY_TANH -> geluByTanh(x, y, from, to);
             case GELU -> gelu(x, y, from, to);
-            case LOG, SIN, COS, FLOOR, CEIL, ROUND -> {
+            case LOG, SIN, COS, FLOOR, CEIL, ROUND, SIGN -> {
                 return false;
             }
         }

@@ -19,6 +19,7 @@ final class Depthwise {
     final Slide across;
     final int channels;
     final Clamp clamp;
+
     private final float[] zeros;
 
     private Depthwise(Window window, Shape images, int channels, Clamp clamp) {
@@ -33,13 +34,14 @@ final class Depthwise {
         if (!op.operand(1).shape().isStatic()) return null;
         Window window = TflNn.WINDOW_2D.of(Inference.of(op));
         Clamp clamp = Clamp.of(op);
-        return frame -> prepare(frame, window, clamp);
+        Curve curve = op.is(FuseDepthwiseCurve.FUSED) ? op.get(FuseDepthwiseCurve.CURVE) : null;
+        return frame -> prepare(frame, window, clamp, curve);
     }
 
-    private static Kernel.Step prepare(Frame frame, Window window, Clamp clamp) {
+    private static Kernel.Step prepare(Frame frame, Window window, Clamp clamp, @Nullable Curve curve) {
         Register x = frame.operand(0), filter = frame.operand(1), y = frame.result();
         if (y.size() == 0) return () -> {};
-        int channels = y.dim(3), multiplier = channels / x.dim(3);
+        int channels = y.dim(3), multiplier = channels / x.dim(3), pitch = y.dim(2) * channels;
         Register bias = frame.hasOperand(2) ? frame.operand(2) : Register.of(DType.F32);
         if (!frame.hasOperand(2)) bias.set(Tensor.ofFloats(Shape.of(channels), new float[channels]));
         Register images =
@@ -47,8 +49,10 @@ final class Depthwise {
         Depthwise plan = new Depthwise(window, x.shape(), channels, clamp);
         Kernel.Step convolve =
                 Shares.of(frame, y.dim(0) * y.dim(1), (long) y.dim(2) * filter.size() / 2, (from, to) -> {
-                    for (int row = from; row < to; row++)
+                    for (int row = from; row < to; row++) {
                         plan.row(images.floats(), filter.floats(), bias.floats(), y.floats(), row);
+                        if (curve != null) curve.applyInPlace(y.floats(), row * pitch, (row + 1) * pitch);
+                    }
                 });
         if (multiplier == 1) return convolve;
         return () -> {

@@ -1,14 +1,12 @@
 package dev.tenon.runtime.vector;
 
 import dev.tenon.ir.Operation;
-import dev.tenon.ir.Shape;
-import dev.tenon.kernels.Reduction;
 import dev.tenon.runtime.Frame;
 import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Register;
+import dev.tenon.runtime.move.Lines;
 import dev.tenon.runtime.move.Shares;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reduces many floats to one. */
@@ -38,21 +36,14 @@ enum Fold {
     /** Takes an op whose axes are constant and adjacent. */
     @Nullable
     Kernel compile(Operation op) {
-        long[] axes = op.operand(1).constantInts();
-        Shape shape = op.operand(0).shape();
-        if (axes == null || shape.rank() <= 0) return null;
-        boolean[] reduced = Reduction.reducedAxes(shape, axes);
-        int[] list =
-                IntStream.range(0, reduced.length).filter(axis -> reduced[axis]).toArray();
-        if (list.length == 0 || list[list.length - 1] - list[0] >= list.length) return null;
-        return frame -> prepare(frame, list[0], list[0] + list.length);
+        Lines.Axes axes = Lines.Axes.of(op);
+        return axes == null ? null : frame -> prepare(frame, axes);
     }
 
-    private Kernel.Step prepare(Frame frame, int firstAxis, int endAxis) {
+    private Kernel.Step prepare(Frame frame, Lines.Axes axes) {
         Register x = frame.operand(0), y = frame.result();
-        int outer = (int) x.shape().slice(0, firstAxis).size();
-        int count = (int) x.shape().slice(firstAxis, endAxis).size();
-        int inner = (int) x.shape().slice(endAxis, x.shape().rank()).size();
+        Lines lines = axes.in(x.shape());
+        int outer = lines.outer(), count = lines.length(), inner = lines.inner();
         float divisor = this == MEAN ? count : 1;
         if (inner == 1) {
             return Shares.of(frame, outer, count, (from, to) -> {

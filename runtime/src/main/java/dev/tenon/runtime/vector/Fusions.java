@@ -25,8 +25,12 @@ final class Fusions {
     static final OpDef SCALE_SHIFT = fused("scale_shift", "Of x, a scale and a shift.");
     static final OpDef LAYER_NORM = fused("layer_norm", "Of x, a scale and a shift.");
 
-    static final List<Rule> RULES =
-            List.of(new FuseSwish(), new FuseScaleShift(), new FuseLayerNorm(), new FuseScaleIntoSoftmax());
+    static final List<Rule> RULES = List.of(
+            new FuseSwish(),
+            new FuseScaleShift(),
+            new FuseLayerNorm(),
+            new FuseScaleIntoSoftmax(),
+            new FuseDepthwiseCurve());
 
     private Fusions() {}
 

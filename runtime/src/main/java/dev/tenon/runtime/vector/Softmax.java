@@ -16,12 +16,16 @@ record Softmax(float beta) implements Kernel {
         });
     }
 
-    private void row(float[] x, float[] y, int start, int depth) {
-        float top = Fold.MAX.of(x, start, depth);
-        int done = Runs.fillVector(depth) ? FoldLanes.whole(depth) : 0;
-        if (done > 0) RowLanes.decays(x, y, start, depth, top, beta);
+    /** Writes the exponentials of a row whose largest element is {@code top}, less that, and returns their sum. */
+    static float decays(float[] x, float[] y, int start, int depth, float top, float beta) {
+        if (Runs.fillVector(depth)) RowLanes.decays(x, y, start, depth, top, beta);
         else for (int i = start; i < start + depth; i++) y[i] = (float) Math.exp((x[i] - top) * beta);
-        float scale = 1 / Fold.SUM.of(y, start, depth);
+        return Fold.SUM.of(y, start, depth);
+    }
+
+    private void row(float[] x, float[] y, int start, int depth) {
+        float scale = 1 / decays(x, y, start, depth, Fold.MAX.of(x, start, depth), beta);
+        int done = Runs.fillVector(depth) ? FoldLanes.whole(depth) : 0;
         if (done > 0) RowLanes.scale(y, start, done, scale);
         for (int i = start + done; i < start + depth; i++) y[i] *= scale;
     }

@@ -1,11 +1,13 @@
 package dev.tenon.runtime.vector;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
+import dev.tenon.runtime.Frame;
 import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Kernels;
 import dev.tenon.runtime.Register;
@@ -49,6 +51,7 @@ public final class VectorKernels {
         add(TflMath.FLOOR, Curve.FLOOR);
         add(TflMath.CEIL, Curve.CEIL);
         add(TflMath.ROUND, Curve.ROUND);
+        add(TflMath.SIGN, Curve.SIGN);
         add(Fusions.SWISH, Curve.SWISH);
         add(TflMath.LEAKY_RELU, 1, op -> map(Curve.LEAKY_RELU, op.get(TflMath.ALPHA)));
         add(TflMath.GELU, 1, op -> map(op.get(TflMath.APPROXIMATE) ? Curve.GELU_BY_TANH : Curve.GELU, 0));
@@ -63,6 +66,8 @@ public final class VectorKernels {
         add(TflMath.MINIMUM, Arithmetic.MINIMUM);
         add(TflMath.SQUARED_DIFFERENCE, Arithmetic.SQUARED_DIFFERENCE);
         add(TflMath.PRELU, Arithmetic.PRELU);
+        add(TflMath.POW, Arithmetic.POW);
+        add(TflMath.ADD_N, Integer.MAX_VALUE, _ -> VectorKernels::sumOfAll);
         add(Fusions.SCALE_SHIFT, 3, op -> new ScaleShift(constant(op, 1), constant(op, 2), Clamp.of(op)));
     }
 
@@ -74,9 +79,12 @@ public final class VectorKernels {
         add(TflNn.MAX_POOL_2D, 1, Pool::compile);
         add(TflNn.AVERAGE_POOL_2D, 1, Pool::compile);
         add(TflNn.DEPTHWISE_CONV_2D, 3, Depthwise::compile);
+        add(FuseDepthwiseCurve.FUSED, 3, Depthwise::compile);
         add(TflNn.RESIZE_BILINEAR, 1, Resample::compile);
         add(TflNn.RESIZE_NEAREST_NEIGHBOR, 1, Resample::compile);
         add(TflNn.SOFTMAX, 1, op -> op.get(TflNn.BETA) > 0 ? new Softmax(op.get(TflNn.BETA)) : null);
+        add(TflNn.LOG_SOFTMAX, 1, _ -> RowNorm.LOG_SOFTMAX);
+        add(TflNn.L2_NORMALIZATION, 1, _ -> RowNorm.L2);
         add(Fusions.LAYER_NORM, 3, op -> new LayerNorm(op.get(Fusions.EPSILON), constant(op, 1), constant(op, 2)));
     }
 
@@ -93,7 +101,7 @@ public final class VectorKernels {
         kernels.add(def, op -> takes(op, operands) ? factory.compile(op) : null);
     }
 
-    private static boolean takes(Operation op, int operands) {
+    static boolean takes(Operation op, int operands) {
         return op.result().element() == DType.F32
                 && op.get(Activation.ACTIVATION).isClamp()
                 && op.operands().stream()
@@ -106,6 +114,20 @@ public final class VectorKernels {
             Register x = frame.operand(0), y = frame.result();
             return Shares.of(frame, y.size(), 2, (from, to) -> curve.apply(x.floats(), y.floats(), from, to, slope));
         };
+    }
+
+    private static Kernel.Step sumOfAll(Frame frame) {
+        Register y = frame.result();
+        for (int k = 0; k < frame.operandCount(); k++)
+            if (frame.operand(k).size() != y.size()) throw new InvalidOpException("the operands differ in shape");
+        return Shares.of(frame, y.size(), frame.operandCount(), (from, to) -> {
+            float[] total = y.floats();
+            System.arraycopy(frame.operand(0).floats(), from, total, from, to - from);
+            for (int k = 1; k < frame.operandCount(); k++) {
+                float[] x = frame.operand(k).floats();
+                for (int i = from; i < to; i++) total[i] += x[i];
+            }
+        });
     }
 
     private static float[] constant(Operation op, int operand) {

@@ -17,6 +17,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.kernels.ArrayAttrs;
+import dev.tenon.kernels.Scan;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflMath;
@@ -31,6 +32,81 @@ import org.junit.jupiter.params.provider.MethodSource;
 class MoveKernelsTest {
     static List<DType> types() {
         return List.of(DType.F32, DType.I32, DType.I64, DType.I16, DType.BOOL);
+    }
+
+    @ParameterizedTest
+    @MethodSource("types")
+    void mirrors(DType type) {
+        for (ArrayAttrs.Mirror mode : ArrayAttrs.Mirror.values()) {
+            for (long[] widths : new long[][] {{0, 0, 2, 1, 3, 3, 0, 0}, {0, 0, 0, 4, 1, 0, 2, 1}}) {
+                assertAgrees(k -> k.op(
+                                TflArray.MIRROR_PAD,
+                                k.random(type, 1, 5, 4, 3),
+                                Tensor.ints(widths).reshape(4, 2))
+                        .set(ArrayAttrs.MODE, mode));
+            }
+        }
+        assertAgrees(k -> k.op(
+                        TflArray.MIRROR_PAD,
+                        k.random(type, 1, 1),
+                        Tensor.ints(1, 1, 0, 1).reshape(2, 2))
+                .set(ArrayAttrs.MODE, ArrayAttrs.Mirror.SYMMETRIC));
+    }
+
+    @ParameterizedTest
+    @MethodSource("types")
+    void tradesDepthForSpace(DType type) {
+        for (OpDef def : List.of(TflArray.DEPTH_TO_SPACE, TflArray.SPACE_TO_DEPTH)) {
+            for (int block = 1; block <= 3; block++) {
+                KernelCheck k = new KernelCheck();
+                k.assertAgrees(k.op(def, k.random(type, 2, 6, 12, 72)).set(ArrayAttrs.BLOCK_SIZE, block));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("types")
+    void makesZeros(DType type) {
+        assertAgrees(k -> k.op(TflMath.ZEROS_LIKE, k.random(type, 3, 5)));
+    }
+
+    @Test
+    void castsBetweenWidths() {
+        assertAgrees(k -> k.op(TflMath.CAST, k.random(DType.I32, 9)).element(DType.I64));
+        assertAgrees(k -> k.op(TflMath.CAST, k.random(DType.I64, 9)).element(DType.I32));
+    }
+
+    @Test
+    void reducesIntegersAndBooleans() {
+        for (long[] axes : new long[][] {{0}, {1, 2}, {-1}}) {
+            for (long length : new long[] {0, 1, 3}) {
+                for (OpDef def : List.of(TflMath.SUM, TflMath.REDUCE_PROD, TflMath.REDUCE_MAX, TflMath.REDUCE_MIN))
+                    assertAgrees(k -> k.op(def, k.random(DType.I32, 2, length, 3), Tensor.ints(axes)));
+                for (OpDef def : List.of(TflMath.REDUCE_ANY, TflMath.REDUCE_ALL))
+                    assertAgrees(k -> k.op(def, k.random(DType.BOOL, 4, length, 2), Tensor.ints(axes)));
+            }
+        }
+    }
+
+    @Test
+    void findsTheFirstExtreme() {
+        Tensor ties = Tensor.ofFloats(Shape.of(2, 4), new float[] {1, 3, 3, 1, 0, Float.NaN, -2, -2});
+        for (OpDef def : List.of(TflMath.ARG_MAX, TflMath.ARG_MIN)) {
+            assertAgrees(k -> k.op(def, k.floats(3, 17, 5), Tensor.ints(1)).element(DType.I64));
+            assertAgrees(k -> k.op(def, k.input(ties), Tensor.ints(-1)).element(DType.I32));
+        }
+    }
+
+    @Test
+    void sumsAsItGoes() {
+        for (DType type : List.of(DType.F32, DType.I32)) {
+            for (int flags = 0; flags < 4; flags++) {
+                KernelCheck k = new KernelCheck();
+                k.assertAgrees(k.op(TflMath.CUMSUM, k.random(type, 3, 7, 2), Tensor.ints(1))
+                        .set(Scan.EXCLUSIVE, flags % 2 == 1)
+                        .set(Scan.REVERSE, flags > 1));
+            }
+        }
     }
 
     @ParameterizedTest

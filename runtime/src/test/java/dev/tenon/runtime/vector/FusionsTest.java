@@ -8,6 +8,7 @@ import dev.tenon.ir.Draft;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
+import dev.tenon.kernels.Padding;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
@@ -21,6 +22,28 @@ class FusionsTest {
 
     private static Tensor weights(long... dims) {
         return Tensors.random(dims.length, DType.F32, dims);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"swish,3,true", "swish,37,true", "hard_swish,37,true", "tanh,37,false", "shared,37,false"})
+    void curveAfterDepthwise(String curve, long channels, boolean fuses) {
+        Value x = k.op(
+                        TflNn.DEPTHWISE_CONV_2D,
+                        k.random(DType.F32, 2, 9, 61, channels),
+                        weights(1, 3, 3, channels),
+                        weights(channels))
+                .set(TflNn.PADDING, Padding.SAME)
+                .set(TflNn.STRIDE_H, 2)
+                .set(TflNn.STRIDE_W, 1)
+                .set(TflNn.DEPTH_MULTIPLIER, 1)
+                .value();
+        Draft last = switch (curve) {
+            case "swish" -> k.op(TflMath.MUL, x, k.op(TflMath.LOGISTIC, x).value());
+            case "hard_swish" -> k.op(TflMath.HARD_SWISH, x);
+            case "tanh" -> k.op(TflMath.TANH, x);
+            default -> k.op(TflMath.ADD, k.op(TflMath.HARD_SWISH, x).value(), x);
+        };
+        assertThat(k.assertAgrees(last).contains("fuse-depthwise-curve")).isEqualTo(fuses);
     }
 
     @ParameterizedTest

@@ -49,7 +49,8 @@ class VectorKernelsTest {
                 TflMath.COS,
                 TflMath.FLOOR,
                 TflMath.CEIL,
-                TflMath.ROUND);
+                TflMath.ROUND,
+                TflMath.SIGN);
     }
 
     @ParameterizedTest
@@ -176,6 +177,26 @@ class VectorKernelsTest {
                             .set(TflMath.KEEP_DIMS, c == 5));
             }
             assertAgrees(k -> k.op(def, k.floats(3, 0, 2), Tensor.ints(1)));
+        }
+    }
+
+    @Test
+    void powers() {
+        Tensor odd = Tensor.ofFloats(Shape.of(7), new float[] {-2, -1, 0, 0.5f, 1, Float.NaN, Float.POSITIVE_INFINITY});
+        assertAgrees(k -> k.op(TflMath.POW, k.input(odd.reshape(7, 1)), k.input(odd)));
+        assertAgrees(k -> k.op(TflMath.POW, k.floats(3, 37), Tensor.scalar(DType.F32, 3)));
+    }
+
+    @Test
+    void sumsSeveralOperands() {
+        assertAgrees(k -> k.op(TflMath.ADD_N, k.floats(301, 37), k.floats(301, 37), k.floats(301, 37)));
+    }
+
+    @Test
+    void normalizesRows() {
+        for (OpDef def : List.of(TflNn.LOG_SOFTMAX, TflNn.L2_NORMALIZATION)) {
+            for (long depth : new long[] {1, 7, 32, 1001}) assertAgrees(k -> k.op(def, k.floats(21, depth)));
+            assertAgrees(k -> k.op(def, k.input(Tensor.ofFloats(Shape.of(2, 20), new float[40]))));
         }
     }
 
