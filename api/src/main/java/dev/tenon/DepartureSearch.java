@@ -36,10 +36,11 @@ final class DepartureSearch {
     /** The source node that a tensor of the file comes nearest to. */
     private record Finding(Operation node, double error, boolean agrees) {}
 
-    DepartureSearch(Verifier.Trial trial, ToDoubleFunction<Tensor> tolerance) {
+    /** The function is the one whose values the file's evaluation shows. */
+    DepartureSearch(Verifier.Trial trial, Func function, ToDoubleFunction<Tensor> tolerance) {
         this.trial = trial;
         this.tolerance = tolerance;
-        this.function = trial.pair().file();
+        this.function = function;
     }
 
     Optional<Verification.Departure> run(Evaluation source, Evaluation file) {

@@ -11,7 +11,7 @@ record Difference(double error, String detail) {
     static final Difference NONE = new Difference(0, "");
 
     static Difference of(Tensor expected, Tensor actual) {
-        if (!expected.shape().equals(actual.shape()) || kindOf(expected) != kindOf(actual)) {
+        if (!expected.shape().equals(actual.shape()) || !haveLikeTypes(expected, actual)) {
             return new Difference(
                     Double.POSITIVE_INFINITY,
                     "expected " + TensorInfo.spell(expected.type()) + ", got " + TensorInfo.spell(actual.type()));
@@ -53,9 +53,15 @@ record Difference(double error, String detail) {
                 : Float.toString((float) value);
     }
 
-    /** Real numbers compare whatever their storage. */
-    private static DType kindOf(Tensor tensor) {
-        return tensor.dtype() == DType.STRING ? DType.STRING : tensor.dtype().isComplex() ? DType.C128 : DType.F64;
+    /** Quantized values stand for real numbers of any type. All others must keep theirs, since an app reads the bytes. */
+    private static boolean haveLikeTypes(Tensor a, Tensor b) {
+        if (a.type().element() instanceof QuantizedType || b.type().element() instanceof QuantizedType)
+            return isReal(a) && isReal(b);
+        return a.dtype() == b.dtype();
+    }
+
+    private static boolean isReal(Tensor tensor) {
+        return tensor.dtype() != DType.STRING && !tensor.dtype().isComplex();
     }
 
     /** Whether the elements are of a kind that rounding does not touch. */

@@ -85,6 +85,11 @@ final class Feeds {
         Tensor converted = given.dtype() == wanted ? given : convert(given, wanted);
         if (converted == null) {
             String fix = "convert the array to " + TensorInfo.spell(wanted) + ", in which its values must fit";
+            if (input.type().element() instanceof QuantizedType type && type.axis() == QuantizedType.PER_TENSOR) {
+                fix += "; the input is quantized, so a real x is stored as round(x / "
+                        + type.scales().getFirst().floatValue() + ") + "
+                        + type.zeroPoints().getFirst();
+            }
             throw mismatch(input, "type", given.type(), fix);
         }
         return converted.reinterpret(input.type().with(given.shape()));

@@ -59,7 +59,10 @@ final class OutputFile {
         if (Files.exists(given)) {
             if (!Files.isWritable(given)) throw refusal("it is read-only", "name another file, or allow writing to it");
             if (isDevice()) return;
-            if (isPartOf(model)) throw refusal("it is part of a TensorFlow model", "name another file");
+            if (model != null && Files.exists(model) && Files.isSameFile(model, given))
+                throw refusal("it is the model that is being read", "name another file");
+            if (isInSavedModel(given.toAbsolutePath()) || isInSavedModel(given.toRealPath()))
+                throw refusal("it is part of a TensorFlow model", "name another file");
         }
         Path folder = Objects.requireNonNull(target().getParent());
         if (!Files.isDirectory(folder)) {
@@ -120,12 +123,6 @@ final class OutputFile {
             target = target.resolveSibling(Files.readSymbolicLink(target));
         }
         return target;
-    }
-
-    private boolean isPartOf(@Nullable Path model) throws IOException {
-        return (model != null && Files.exists(model) && Files.isSameFile(model, given))
-                || isInSavedModel(given.toAbsolutePath())
-                || isInSavedModel(given.toRealPath());
     }
 
     /** Any SavedModel counts, since the path that was loaded may be a folder of several. */

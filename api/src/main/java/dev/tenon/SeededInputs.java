@@ -12,8 +12,10 @@ import dev.tenon.ir.Trait;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -23,6 +25,12 @@ import java.util.function.Supplier;
 final class SeededInputs {
     /** For unknown sizes: that of the first axis, and that of the others. */
     private static final long[][] SIZES = {{3, 3}, {4, 4}, {1, 1}, {1, 32}, {1, 224}};
+
+    /** For unknown ranks. */
+    private static final int[] RANKS = {2, 4, 3, 1, 0};
+
+    /** Of an image whose rank was unknown. */
+    private static final long[] CHANNELS = {3, 1};
 
     /** Integers lie in {@code [least, bound)}. */
     private static final long[][] INTEGERS = {{0, 8}, {0, 3}, {0, 2}, {1, 2}, {0, 1}};
@@ -47,18 +55,17 @@ final class SeededInputs {
 
     /** Each guess is drawn when it is asked for. */
     List<Supplier<List<Tensor>>> guesses(long seed) {
-        boolean sizes = types.stream().anyMatch(type -> !type.shape().isStatic());
         boolean integers = types.stream().anyMatch(type -> type.element() instanceof DType dtype && dtype.isInteger());
         boolean floats = types.stream().anyMatch(type -> type.element() instanceof DType dtype && dtype.isFloat());
         List<Supplier<List<Tensor>>> guesses = new ArrayList<>();
-        for (long[] size : Arrays.copyOf(SIZES, sizes ? SIZES.length : 1)) {
-            if (types.stream().anyMatch(type -> isTooLarge(shapeOf(type, size)))) continue;
+        for (List<TensorType> sized : sizings()) {
+            if (sized.stream().anyMatch(type -> isTooLarge(type.shape()))) continue;
             for (long[] range : Arrays.copyOf(INTEGERS, integers ? INTEGERS.length : 1)) {
                 for (double least : Arrays.copyOf(LEAST_FLOATS, floats ? LEAST_FLOATS.length : 1)) {
                     guesses.add(() -> {
                         Random random = new Random(seed);
-                        return types.stream()
-                                .map(type -> draw(type.with(shapeOf(type, size)), range, least, random))
+                        return sized.stream()
+                                .map(type -> draw(type, range, least, random))
                                 .toList();
                     });
                 }
@@ -67,8 +74,24 @@ final class SeededInputs {
         return guesses;
     }
 
-    private static Shape shapeOf(TensorType type, long[] sizes) {
-        long[] dims = (type.shape().isRanked() ? type.shape() : Shape.ofRank(2)).dims();
+    /** The different ways to fill in what the types leave unknown. */
+    private Set<List<TensorType>> sizings() {
+        Set<List<TensorType>> sizings = new LinkedHashSet<>();
+        for (int rank : RANKS) {
+            for (long[] sizes : SIZES) {
+                for (long channels : CHANNELS) {
+                    sizings.add(types.stream()
+                            .map(type -> type.with(shapeOf(type.shape(), rank, sizes, channels)))
+                            .toList());
+                }
+            }
+        }
+        return sizings;
+    }
+
+    private static Shape shapeOf(Shape declared, int rank, long[] sizes, long channels) {
+        long[] dims = (declared.isRanked() ? declared : Shape.ofRank(rank)).dims();
+        if (!declared.isRanked() && rank == 4) dims[3] = channels;
         Arrays.setAll(dims, axis -> dims[axis] >= 0 ? dims[axis] : sizes[Math.min(axis, 1)]);
         return Shape.of(dims);
     }

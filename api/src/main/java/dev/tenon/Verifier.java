@@ -2,6 +2,7 @@ package dev.tenon;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
@@ -32,6 +33,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -144,17 +146,26 @@ final class Verifier {
     /** What a call writes shows only in the next, so a model with state goes round twice. */
     private void runSource() {
         List<SignaturePair> fed = pairs.stream().filter(this::takesGivenInputs).toList();
-        if (fed.isEmpty() && !options.inputs.isEmpty())
-            throw Feeds.unknown(
-                    options.inputs.keySet().iterator().next(),
-                    Feeds.inputsOf(pairs.getFirst().source()));
+        if (pairs.size() > 1) requireAllTaken(fed);
         for (int round = 0; round < (keepsState ? 2 : 1); round++) {
             for (SignaturePair pair : pairs) {
-                trials.add(
-                        fed.contains(pair)
-                                ? trial(pair, pair.match(givenTo(pair)))
-                                : seededTrial(pair, options.seed + round));
+                trials.add(fed.contains(pair) ? givenTrial(pair) : seededTrial(pair, options.seed + round));
             }
+        }
+    }
+
+    /** An array that no signature takes is likely misnamed, and seeded values must not silently stand in for it. */
+    private void requireAllTaken(List<SignaturePair> fed) {
+        for (String name : options.inputs.keySet()) {
+            if (fed.stream().anyMatch(pair -> givenTo(pair).containsKey(name))) continue;
+            List<String> expected = pairs.stream()
+                    .map(pair -> pair.key() + "(" + Texts.join(Feeds.inputsOf(pair.source())) + ")")
+                    .toList();
+            throw new Diagnostic(
+                    "invalid-input",
+                    "no signature takes the array " + Texts.quote(name),
+                    "expected all the inputs of one or more of " + Texts.join(expected),
+                    "name the arrays after the inputs, or choose one signature with --signature");
         }
     }
 
@@ -177,6 +188,20 @@ final class Verifier {
         return new Trial(pair, inputs, pair.runSource(reference, inputs, Evaluation.UNOBSERVED));
     }
 
+    private Trial givenTrial(SignaturePair pair) {
+        List<Tensor> inputs = pair.match(givenTo(pair));
+        try {
+            return trial(pair, inputs);
+        } catch (Diagnostic e) {
+            if (!isRejection(e)) throw e;
+            Diagnostic.Detail cause = e.details().getFirst();
+            throw new Diagnostic(
+                    "run-failed",
+                    "the source cannot be run on these inputs",
+                    List.of(new Diagnostic.Detail(cause.where(), cause.why(), "check the inputs' sizes and values")));
+        }
+    }
+
     private Trial seededTrial(SignaturePair pair, long seed) {
         List<Trial> dull = new ArrayList<>();
         Diagnostic refusal = null;
@@ -187,7 +212,7 @@ final class Verifier {
                 if (trial.expected.stream().allMatch(Verifier::isTelling)) return trial;
                 dull.add(trial);
             } catch (Diagnostic e) {
-                if (!e.code().equals("invalid-model") && !e.code().equals("run-failed")) throw e;
+                if (!isRejection(e)) throw e;
                 if (refusal == null) refusal = e;
             }
             if (keepsState) reference = referenceAfter(trials.size());
@@ -220,23 +245,37 @@ final class Verifier {
         int firstWrong = -1;
         for (int call = 0; call < trials.size(); call++) {
             Trial trial = trials.get(call);
-            List<Tensor> actual = trial.runFile(converted, Evaluation.UNOBSERVED);
+            List<Tensor> actual = resultsOf(trial, converted);
             List<String> names = Signature.of(trial.pair.file()).outputs();
             for (int i = 0; i < actual.size(); i++) {
                 Tensor expected = trial.expected.get(i);
-                Difference difference = Difference.of(expected, actual.get(i));
                 Verification.Output output = new Verification.Output(
-                        trial.pair.key(),
-                        names.get(i),
-                        difference.error(),
-                        toleranceFor(expected),
-                        difference.detail());
+                        trial.pair.key(), names.get(i), Difference.of(expected, actual.get(i)), toleranceFor(expected));
                 worst.merge(List.of(output.signature(), i), output, (a, b) -> b.error() > a.error() ? b : a);
                 if (!output.passed() && firstWrong < 0) firstWrong = call;
             }
         }
         return new Verification(
                 List.copyOf(worst.values()), firstWrong < 0 ? Optional.empty() : firstDeparture(firstWrong));
+    }
+
+    /** The source took these inputs, so a file that does not is wrong. */
+    private static List<Tensor> resultsOf(Trial trial, Evaluation converted) {
+        try {
+            return trial.runFile(converted, Evaluation.UNOBSERVED);
+        } catch (Diagnostic e) {
+            if (!isRejection(e)) throw e;
+            Diagnostic.Detail cause = e.details().getFirst();
+            throw Verification.mismatch(List.of(new Diagnostic.Detail(
+                    cause.where(),
+                    "it fails on inputs that the source accepts: " + cause.why(),
+                    "if Tenon converted this source, report it")));
+        }
+    }
+
+    /** Whether an op refused the values that it was given. */
+    private static boolean isRejection(Diagnostic failure) {
+        return failure.code().equals("invalid-model") || failure.code().equals("run-failed");
     }
 
     /** Integers must be exact, unless the user or a quantized model says otherwise. */
@@ -247,8 +286,11 @@ final class Verifier {
 
     /** Runs a call again. The file is run operator by operator this time, since the runtime's fusions hide tensors. */
     private Optional<Verification.Departure> firstDeparture(int call) {
-        Evaluation converted = Evaluation.of(Program.reference(file));
+        Program program = Program.reference(file);
+        Evaluation converted = Evaluation.of(program);
         if (keepsState) for (Trial earlier : trials.subList(0, call)) earlier.runFile(converted, Evaluation.UNOBSERVED);
-        return new DepartureSearch(trials.get(call), this::toleranceFor).run(referenceAfter(call), converted);
+        Trial trial = trials.get(call);
+        Func function = Objects.requireNonNull(program.entries().get(trial.pair.key()));
+        return new DepartureSearch(trial, function, this::toleranceFor).run(referenceAfter(call), converted);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
@@ -79,5 +80,13 @@ class FeedsTest {
             assertThat(arrays).isEqualTo(Feeds.seeded(inputs, 1)).isNotEqualTo(Feeds.seeded(inputs, 2));
             assertThat(Feeds.match(inputs, arrays).getFirst().type()).isEqualTo(TensorType.of(dtype, 1, 40));
         }
+    }
+
+    @Test
+    void saysHowToQuantizeRealValues() {
+        QuantizedType type =
+                new QuantizedType(DType.I8, -128, 127, DType.F32, List.of(0.25), List.of(5L), QuantizedType.PER_TENSOR);
+        List<TensorInfo> inputs = List.of(new TensorInfo("x", new TensorType(type, Shape.of(1, 2))));
+        assertRefused(inputs, Map.of("x", X), "expected int8 1x2", "round(x / 0.25) + 5");
     }
 }

@@ -164,7 +164,7 @@ class OutputFileTest {
         Files.writeString(folder.resolve("m/saved_model.pb"), "model");
         Files.writeString(folder.resolve(output), "model");
         assertThatThrownBy(() -> OutputFile.at(folder.resolve(output), folder.resolve(model)))
-                .hasMessageContaining("part of a TensorFlow model");
+                .hasMessageFindingMatch("part of a TensorFlow model|the model that is being read");
     }
 
     @Test

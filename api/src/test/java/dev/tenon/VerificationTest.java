@@ -7,14 +7,17 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Signature;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.GraphValue;
+import dev.tenon.testkit.Rules;
 import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.proto.DataType;
 
 class VerificationTest {
     private static final Path EXAMPLES = Path.of("../examples");
@@ -125,6 +129,8 @@ class VerificationTest {
         assertThat(first.tensor()).isEqualTo("wave");
         assertThat(first.operator()).isEqualTo("cos");
         assertThat(first.node()).isEqualTo("tf.Sin at node \"wave\"");
+        assertThat(first).asString().startsWith("\"wave\", from cos: it differs from tf.Sin");
+        assertThat(result.outputs().getFirst()).asString().contains("output \"y\"", "over the tolerance");
     }
 
     @Test
@@ -272,5 +278,66 @@ class VerificationTest {
                                 Tensor.ofLongs(DType.I64, Shape.SCALAR, (1L << 60) + 1))
                         .error())
                 .isPositive();
+    }
+
+    @Test
+    void anOutputMustKeepItsType() {
+        assertThat(Difference.of(Tensor.ints(1, 2), Tensor.ofLongs(DType.I64, Shape.of(2), 1, 2)))
+                .isEqualTo(new Difference(Double.POSITIVE_INFINITY, "expected int32 2, got int64 2"));
+    }
+
+    @Test
+    void anImageOfUnknownRankIsGuessed() throws IOException {
+        TestGraph graph = new TestGraph();
+        graph.op("Conv2D", graph.input("x", DataType.DT_FLOAT), graph.random(5, 5, 1, 4))
+                .attr("strides", List.of(1, 1, 1, 1))
+                .attr("padding", "VALID");
+        assertThat(verified(graph).passed()).isTrue();
+    }
+
+    private static TestGraph lookup(int rows) {
+        TestGraph graph = new TestGraph();
+        graph.op("GatherV2", graph.random(rows, 5), graph.input("ids", DType.I32, 40), graph.scalar(0))
+                .named("y");
+        return graph;
+    }
+
+    @Test
+    void aFailureIsLaidAtTheFileOnlyIfTheSourceTakesTheInputs() throws IOException {
+        Path file = folder.resolve("short.tflite");
+        Tenon.load(Files.move(save(lookup(2)), folder.resolve("short.pb")))
+                .convert()
+                .write(file);
+        Model source = Tenon.load(save(lookup(8)));
+        assertThatThrownBy(() -> source.verify(file))
+                .hasMessageContainingAll("error[mismatch]", "tfl.gather", "inputs that the source accepts");
+
+        int[] ids = new int[40];
+        ids[3] = 8;
+        VerifyOptions given = VerifyOptions.defaults().withInputs(Map.of("ids", NdArray.ofInts(ids, 40)));
+        assertThatThrownBy(() -> source.verify(file, ConvertOptions.defaults(), given))
+                .hasMessageContainingAll("error[run-failed]", "tf.GatherV2");
+    }
+
+    /** Writes a .tflite whose one signature is this function. */
+    private Path tflite(String function) throws IOException {
+        IrModule module = new Rules(List.of(Tfl.DIALECT), Tfl.CONST).parse(function);
+        new Signature("serving_default", List.of("x"), List.of("y"))
+                .attachTo(module.functions().getFirst());
+        Path file = folder.resolve("source.tflite");
+        OutputFile.at(file).write(TfliteWriter.of(module, null)::writeTo);
+        return file;
+    }
+
+    @Test
+    void aSourceMayHaveOperatorsThatTheRuntimeExpands() throws IOException {
+        Path file = tflite("""
+                func.func @f(%x: tensor<2x!quant.uniform<i8:f32, 0.5:7>>) {
+                  %widths = tfl.pseudo_const dense<[[1, 2]]> : tensor<1x2xi32>
+                  %y = tfl.pad(%x, %widths) : tensor<5x!quant.uniform<i8:f32, 0.5:7>>
+                  return %y
+                }
+                """);
+        assertThat(Tenon.load(file).verify(file).outputs().getFirst().error()).isZero();
     }
 }

@@ -63,6 +63,7 @@ final class ConvertCommand implements Command {
     public void run(ParseResult arguments, Terminal terminal) {
         long start = System.nanoTime();
         Path output = arguments.matchedOption("--output").getValue();
+        Options.protectInputs(arguments, output);
         ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
         ConvertedModel converted = Tenon.load(Options.model(arguments)).convertTo(output, options);
         Duration time = Duration.ofNanos(System.nanoTime() - start);

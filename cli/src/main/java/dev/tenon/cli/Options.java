@@ -3,6 +3,8 @@ package dev.tenon.cli;
 import dev.tenon.ConvertOptions;
 import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -81,7 +83,7 @@ final class Options {
                 .type(Path.class)
                 .converters(Options::path)
                 .paramLabel("MODEL")
-                .description("A SavedModel's folder, or a frozen GraphDef in binary or text form.")
+                .description("A SavedModel's folder, a frozen GraphDef, or a .tflite file.")
                 .build());
     }
 
@@ -135,6 +137,20 @@ final class Options {
             });
         }
         return arrays;
+    }
+
+    /** Refuses an output that would take the place of one of the files of {@code --inputs}. */
+    static void protectInputs(ParseResult arguments, Path output) {
+        for (Path file : Options.<Path>all(arguments, "--inputs")) protect(arguments, "inputs", file, output);
+    }
+
+    static void protect(ParseResult arguments, String role, Path file, Path output) {
+        try {
+            if (!Files.isRegularFile(output) || !Files.isSameFile(file, output)) return;
+        } catch (IOException _) {
+            return; // Reading or writing will fail too, and say why.
+        }
+        throw invalid(arguments, "the output would replace the " + role + " '" + file + "'");
     }
 
     static void addTags(CommandSpec spec) {

@@ -5,8 +5,6 @@ import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
 import dev.tenon.SignatureRunner;
 import dev.tenon.Tenon;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -37,29 +35,24 @@ final class RunCommand implements Command {
     public void run(ParseResult arguments, Terminal terminal) {
         long start = System.nanoTime();
         Optional<Path> output = Optional.ofNullable(arguments.matchedOptionValue("--output", null));
+        if (output.isPresent()) {
+            Options.protect(arguments, "model", Options.model(arguments), output.get());
+            Options.protectInputs(arguments, output.get());
+        }
         Map<String, NdArray> inputs = Options.inputs(arguments);
         Model model = Tenon.load(Options.model(arguments));
-        output.ifPresent(file -> refuseToReplace(Options.model(arguments), file, arguments));
         SignatureRunner runner = Runners.open(model, arguments);
         runner.setInputs(inputs);
         runner.run();
         Map<String, NdArray> outputs = runner.outputs();
 
         Report report = new Report();
+        Runners.pairing(inputs, runner.signature()).ifPresent(report::line);
         outputs.forEach((name, array) -> report.line(name + ": " + array + "  " + Preview.of(array)));
         if (output.isPresent()) {
             NumpyFiles.write(output.get(), outputs);
             report.line("Wrote " + output.get() + " in " + Units.time(Duration.ofNanos(System.nanoTime() - start)));
         }
         report.printTo(output.filter(file -> file.startsWith("/dev")).isPresent() ? terminal.err() : terminal.out());
-    }
-
-    private static void refuseToReplace(Path model, Path output, ParseResult arguments) {
-        try {
-            if (!Files.isRegularFile(output) || !Files.isSameFile(model, output)) return;
-        } catch (IOException _) {
-            return; // Writing will fail too, and say why.
-        }
-        throw Options.invalid(arguments, "the outputs would replace the model '" + model + "'");
     }
 }

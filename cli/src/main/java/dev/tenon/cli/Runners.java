@@ -2,8 +2,14 @@ package dev.tenon.cli;
 
 import dev.tenon.Model;
 import dev.tenon.ModelSession;
+import dev.tenon.NdArray;
+import dev.tenon.SignatureInfo;
 import dev.tenon.SignatureRunner;
+import dev.tenon.TensorInfo;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
@@ -33,6 +39,17 @@ final class Runners {
 
     static int threads(ParseResult arguments) {
         return arguments.matchedOptionValue("--threads", 1);
+    }
+
+    /** Says where several arrays went if their names did not decide it, since a swap would otherwise go unseen. */
+    static Optional<String> pairing(Map<String, NdArray> arrays, SignatureInfo signature) {
+        List<TensorInfo> inputs = signature.inputs();
+        if (inputs.size() < 2 || arrays.containsKey(inputs.getFirst().name())) return Optional.empty();
+        StringJoiner pairs = new StringJoiner(", ", "By position: ", "");
+        int position = 0;
+        for (String name : arrays.keySet())
+            pairs.add(name + " is " + inputs.get(position++).name());
+        return Optional.of(pairs.toString());
     }
 
     static SignatureRunner open(Model model, ParseResult arguments) {

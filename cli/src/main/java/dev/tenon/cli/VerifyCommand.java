@@ -1,12 +1,14 @@
 package dev.tenon.cli;
 
 import dev.tenon.ConvertOptions;
+import dev.tenon.NdArray;
 import dev.tenon.Tenon;
 import dev.tenon.Verification;
 import dev.tenon.VerifyOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -58,8 +60,8 @@ final class VerifyCommand implements Command {
                 .type(Double.class)
                 .converters(text -> number(text, Double::valueOf, "a number"))
                 .paramLabel("X")
-                .description(
-                        "The largest error that passes, as a fraction of an output's largest value. The default is 1e-4, or 1e-2 with float16, or 0.1 with quantization.")
+                .description("The largest error that passes, as a fraction of an output's largest value. The default is"
+                        + " 1e-4, or 1e-2 with float16, or 0.1 with quantization.")
                 .build());
         spec.addOption(OptionSpec.builder("--seed")
                 .type(Long.class)
@@ -86,9 +88,11 @@ final class VerifyCommand implements Command {
     }
 
     private static VerifyOptions options(ParseResult arguments) {
-        VerifyOptions options = VerifyOptions.defaults()
-                .withInputs(Options.inputs(arguments))
-                .withSeed(arguments.matchedOptionValue("--seed", 0L));
+        Map<String, NdArray> inputs = Options.inputs(arguments);
+        if (inputs.isEmpty() && arguments.hasMatchedOption("--inputs"))
+            throw Options.invalid(arguments, "the files of --inputs hold no arrays");
+        VerifyOptions options =
+                VerifyOptions.defaults().withInputs(inputs).withSeed(arguments.matchedOptionValue("--seed", 0L));
         return arguments.hasMatchedOption("--tolerance")
                 ? options.withTolerance(arguments.matchedOptionValue("--tolerance", 0.0))
                 : options;

@@ -38,6 +38,7 @@ public final class Warmup {
         }
         String frozen = graph.toString();
         String output = folder.resolve("model.tflite").toString();
+        String results = folder.resolve("results.npz").toString();
         String arrays = folder.resolve("arrays.npz").toString();
 
         List<Integer> statuses = new ArrayList<>();
@@ -47,7 +48,7 @@ public final class Warmup {
             statuses.add(Main.run(terminal, "inspect", example.toString(), "--json"));
             var signature = Tenon.load(example).inspect().signatures().getFirst();
             NumpyFiles.write(Path.of(arrays), signature.randomInputs(0));
-            statuses.add(Main.run(terminal, "run", output, "--inputs", arrays, "-o", arrays));
+            statuses.add(Main.run(terminal, "run", output, "--inputs", arrays, "-o", results));
         }
         for (String[] command : new String[][] {
             {"convert", frozen, "-o", output, "--input-tensor=x=1x4", "--output-tensor=y", "--timing"},

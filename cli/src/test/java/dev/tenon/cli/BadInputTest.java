@@ -92,13 +92,15 @@ class BadInputTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "a.tflite, ....TFL3, not a valid .tflite",
-        "a.pb, <!DOCTYPE html>, web page",
-        "a.txt, Hello there!, a.txt"
-    })
+    @CsvSource({"a.pb, <!DOCTYPE html>, web page", "a.txt, Hello there!, a.txt"})
     void anotherFormat(String name, String content, String words) throws IOException {
         convert(Files.writeString(folder.resolve(name), content)).failed(1, "unknown-format", words);
+    }
+
+    @Test
+    void aTfliteWithBadOffsets() throws IOException {
+        convert(Files.writeString(folder.resolve("a.tflite"), "....TFL3"))
+                .failed(1, "corrupt-file", "not a valid .tflite");
     }
 
     @ParameterizedTest

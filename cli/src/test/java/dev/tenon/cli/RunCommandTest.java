@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
+import dev.tenon.ir.DType;
+import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -99,5 +102,36 @@ class RunCommandTest {
         tenon("run", model, "--inputs", inputs, "--inputs", inputs).failed(2, "invalid-option", "two files");
         tenon("run", model, "--signature=a", "--signature=b").failed(2, "invalid-option", "one signature");
         tenon("run", model, "--inputs", inputs, "-o", model).failed(2, "invalid-option", "replace the model");
+        tenon("run", model, "--inputs", inputs, "-o", inputs).failed(2, "invalid-option", "replace the inputs");
+        tenon("convert", model, "--verify", "--inputs", inputs, "-o", inputs)
+                .failed(2, "invalid-option", "replace the inputs");
+    }
+
+    @Test
+    void saysWhereArraysWentByPosition() throws IOException {
+        TestGraph graph = new TestGraph();
+        graph.op("Sub", graph.input("a", DType.F32), graph.input("b", DType.F32))
+                .named("y");
+        Path difference = Models.save(graph.toGraphDef(), Files.createDirectory(folder.resolve("two")));
+        NdArray five = NdArray.ofFloats(new float[] {5}), two = NdArray.ofFloats(new float[] {2});
+        Path unnamed = save("unnamed.npz", new TreeMap<>(Map.of("arr_0", five, "arr_1", two)));
+        assertThat(tenon("run", difference, "--inputs", unnamed).succeeded())
+                .isEqualTo("By position: arr_0 is a, arr_1 is b\ny: float32 scalar  [3.0]\n");
+        Path b = save("b.npy", Map.of("b", five)), a = save("a.npy", Map.of("a", two));
+        assertThat(tenon("run", difference, "--inputs", b, "--inputs", a).succeeded())
+                .isEqualTo("y: float32 scalar  [-3.0]\n");
+    }
+
+    @Test
+    void aCustomOperatorIsNamed() throws IOException {
+        TestGraph graph = new TestGraph();
+        graph.op("BesselI0e", graph.input("x", DType.F32, 2, 4));
+        Path source = Models.save(graph.toGraphDef(), Files.createDirectory(folder.resolve("custom")));
+        Path file = folder.resolve("custom.tflite");
+        assertThat(tenon("convert", source, "-o", file, "--allow-custom-ops").status())
+                .isZero();
+        tenon("run", file, "--inputs", inputs, "-o", output)
+                .failed(1, "unsupported-op", "BesselI0e", "custom operator");
+        assertThat(output).doesNotExist();
     }
 }

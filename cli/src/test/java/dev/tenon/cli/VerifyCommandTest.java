@@ -77,6 +77,9 @@ class VerifyCommandTest {
         tenon("verify", source, file, "--tolerance", "tight").failed(2, "invalid-option", "not a number");
         tenon("convert", source, "-o", file, "--tolerance", "1").failed(2, "invalid-option", "needs --verify");
         tenon("verify", source, folder.resolve("none.tflite")).failed(1, "missing-file", "none.tflite");
+        Path empty = folder.resolve("empty.npz");
+        NumpyFiles.write(empty, Map.of());
+        tenon("verify", source, file, "--inputs", empty).failed(2, "invalid-option", "no arrays");
         tenon("verify", source, source).failed(1, "unknown-format", "not a .tflite file");
         tenon("verify", file, folder).failed(1, "unknown-format", "not a .tflite file");
     }

@@ -41,6 +41,14 @@ public final class Kernels {
         return kernels;
     }
 
+    /** The rules that fuse nothing, and without which some ops have neither a kernel nor a reference loop. */
+    static List<Rule> requiredRules() {
+        Kernels kernels = new Kernels();
+        QuantizedKernels.addTo(kernels);
+        kernels.add(LOOKUP_AS_GATHER);
+        return kernels.rules;
+    }
+
     /** Of the factories for one op, the first that takes it wins. */
     public void add(OpDef def, Kernel.Factory factory) {
         factories.computeIfAbsent(def, _ -> new ArrayList<>()).add(factory);

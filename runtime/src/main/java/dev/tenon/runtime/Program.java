@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A module of {@code tfl} ops, compiled: kernels with their packed weights, and a plan of memory. Threads can share it. */
@@ -58,7 +59,10 @@ public final class Program {
 
     /** Runs each op as it stands, by its reference loop wherever it has one. */
     public static Program reference(IrModule module) {
-        return new Program(module, true);
+        IrModule runnable = module.copy();
+        new Rewrite("expand-for-kernels", Tfl.CONST, Kernels.requiredRules())
+                .run(runnable, new PassContext(Set.of(), false));
+        return new Program(runnable, true);
     }
 
     private void compile(Operation op) {
