@@ -3,6 +3,7 @@ package dev.tenon.runtime.move;
 import dev.tenon.runtime.Frame;
 import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Workers;
+import java.util.Arrays;
 import java.util.List;
 
 /** Shares a loop among a session's threads, if it is long enough to repay that. */
@@ -15,16 +16,26 @@ public final class Shares {
         void run(int from, int to);
     }
 
+    /** Makes the step for some of the items, which may keep memory of its own. */
+    public interface Share {
+        Kernel.Step prepare(int from, int to);
+    }
+
     private Shares() {}
 
     /** A step that covers {@code items} items, each of which is as much work as {@code cost} elements. */
     public static Kernel.Step of(Frame frame, int items, long cost, Range range) {
+        return prepared(frame, items, cost, (from, to) -> () -> range.run(from, to));
+    }
+
+    public static Kernel.Step prepared(Frame frame, int items, long cost, Share share) {
         if (items == 0) return () -> {};
         Workers workers = frame.workers();
         int parts = Math.clamp(items * cost / LEAST_WORK, 1, Math.min(items, workers.count()));
-        if (parts == 1) return () -> range.run(0, items);
-        Workers.Task task =
-                (part, _) -> range.run((int) ((long) items * part / parts), (int) (items * (part + 1L) / parts));
+        Kernel.Step[] steps = new Kernel.Step[parts];
+        Arrays.setAll(steps, i -> share.prepare((int) ((long) items * i / parts), (int) (items * (i + 1L) / parts)));
+        if (parts == 1) return steps[0];
+        Workers.Task task = (part, _) -> steps[part].run();
         return () -> workers.run(parts, task);
     }
 

@@ -7,22 +7,22 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 
 /**
- * {@link Depthwise} on vectors of channels. The sliding loops pass no vector to a helper: in a method of their size the
+ * {@link DepthwiseRow} on vectors of channels. The sliding loops pass no vector to a helper: in a method of their size the
  * compiler stops inlining, and would box it.
  */
 final class DepthwiseLanes {
     private DepthwiseLanes() {}
 
-    static void row(Depthwise plan, float[] x, float[] filter, float[] bias, float[] y, int row) {
-        if (plan.isSquare(3)) {
-            for (int c = 0; c < plan.channels; c += WIDTH)
-                slide3x3(plan, x, filter, bias, y, row, Math.min(c, plan.channels - WIDTH));
-        } else if (plan.isSquare(5)) {
-            for (int c = 0; c < plan.channels; c += WIDTH)
-                slide5x5(plan, x, filter, bias, y, row, Math.min(c, plan.channels - WIDTH));
+    static void row(DepthwiseRow row, float[] x, float[] filter, float[] bias, float[] y, int start) {
+        if (row.isSquare(3)) {
+            for (int c = 0; c < row.channels; c += WIDTH)
+                slide3x3(row, x, filter, bias, y, start, Math.min(c, row.channels - WIDTH));
+        } else if (row.isSquare(5)) {
+            for (int c = 0; c < row.channels; c += WIDTH)
+                slide5x5(row, x, filter, bias, y, start, Math.min(c, row.channels - WIDTH));
         } else {
-            for (int place = 0; place < plan.across.places(); place += 4)
-                fourPixels(plan, x, filter, bias, y, row, place);
+            for (int place = 0; place < row.across.places(); place += 4)
+                fourPixels(row, x, filter, bias, y, start, place);
         }
     }
 
@@ -30,12 +30,11 @@ final class DepthwiseLanes {
      * Keeps the filter in registers and loads each column of the input once. It adds to the sum of every window that
      * holds it: {@code s0} is that of the window that starts there, and {@code done} that of the one that ends there.
      */
-    private static void slide3x3(Depthwise plan, float[] x, float[] filter, float[] bias, float[] y, int row, int c) {
-        int channels = plan.channels, width = plan.across.length() * channels, stride = plan.across.stride();
-        float[] x0 = plan.rowOrZeros(x, row, 0), x1 = plan.rowOrZeros(x, row, 1), x2 = plan.rowOrZeros(x, row, 2);
-        int r0 = x0 == x ? plan.inputRow(row, 0) + c : 0,
-                r1 = x1 == x ? plan.inputRow(row, 1) + c : 0,
-                r2 = x2 == x ? plan.inputRow(row, 2) + c : 0;
+    private static void slide3x3(
+            DepthwiseRow row, float[] x, float[] filter, float[] bias, float[] y, int start, int c) {
+        int channels = row.channels, width = row.across.length() * channels, stride = row.across.stride();
+        float[] x0 = row.lineOrZeros(x, 0), x1 = row.lineOrZeros(x, 1), x2 = row.lineOrZeros(x, 2);
+        int r0 = row.lines[0] + c, r1 = row.lines[1] + c, r2 = row.lines[2] + c;
         FloatVector w00 = FloatVector.fromArray(FLOATS, filter, c),
                 w01 = FloatVector.fromArray(FLOATS, filter, channels + c),
                 w02 = FloatVector.fromArray(FLOATS, filter, 2 * channels + c);
@@ -46,9 +45,9 @@ final class DepthwiseLanes {
                 w21 = FloatVector.fromArray(FLOATS, filter, 7 * channels + c),
                 w22 = FloatVector.fromArray(FLOATS, filter, 8 * channels + c);
         FloatVector initial = FloatVector.fromArray(FLOATS, bias, c), s0 = initial, s1 = initial;
-        float low = plan.clamp.low(), high = plan.clamp.high();
-        int out = row * plan.across.places() * channels + c, end = out + plan.across.places() * channels;
-        for (int p = plan.across.start(0) * channels, wait = 3; out < end; p += channels) {
+        float low = row.clamp.low(), high = row.clamp.high();
+        int out = start + c, end = out + row.across.places() * channels;
+        for (int p = row.across.start(0) * channels, wait = 3; out < end; p += channels) {
             FloatVector done = s1;
             s1 = s0;
             s0 = initial;
@@ -70,18 +69,19 @@ final class DepthwiseLanes {
         }
     }
 
-    private static void slide5x5(Depthwise plan, float[] x, float[] filter, float[] bias, float[] y, int row, int c) {
-        int channels = plan.channels, width = plan.across.length() * channels, stride = plan.across.stride();
-        float[] x0 = plan.rowOrZeros(x, row, 0),
-                x1 = plan.rowOrZeros(x, row, 1),
-                x2 = plan.rowOrZeros(x, row, 2),
-                x3 = plan.rowOrZeros(x, row, 3),
-                x4 = plan.rowOrZeros(x, row, 4);
-        int r0 = x0 == x ? plan.inputRow(row, 0) + c : 0,
-                r1 = x1 == x ? plan.inputRow(row, 1) + c : 0,
-                r2 = x2 == x ? plan.inputRow(row, 2) + c : 0,
-                r3 = x3 == x ? plan.inputRow(row, 3) + c : 0,
-                r4 = x4 == x ? plan.inputRow(row, 4) + c : 0;
+    private static void slide5x5(
+            DepthwiseRow row, float[] x, float[] filter, float[] bias, float[] y, int start, int c) {
+        int channels = row.channels, width = row.across.length() * channels, stride = row.across.stride();
+        float[] x0 = row.lineOrZeros(x, 0),
+                x1 = row.lineOrZeros(x, 1),
+                x2 = row.lineOrZeros(x, 2),
+                x3 = row.lineOrZeros(x, 3),
+                x4 = row.lineOrZeros(x, 4);
+        int r0 = row.lines[0] + c,
+                r1 = row.lines[1] + c,
+                r2 = row.lines[2] + c,
+                r3 = row.lines[3] + c,
+                r4 = row.lines[4] + c;
         FloatVector w00 = FloatVector.fromArray(FLOATS, filter, c),
                 w01 = FloatVector.fromArray(FLOATS, filter, channels + c),
                 w02 = FloatVector.fromArray(FLOATS, filter, 2 * channels + c),
@@ -112,9 +112,9 @@ final class DepthwiseLanes {
                 s1 = initial,
                 s2 = initial,
                 s3 = initial;
-        float low = plan.clamp.low(), high = plan.clamp.high();
-        int out = row * plan.across.places() * channels + c, end = out + plan.across.places() * channels;
-        for (int p = plan.across.start(0) * channels, wait = 5; out < end; p += channels) {
+        float low = row.clamp.low(), high = row.clamp.high();
+        int out = start + c, end = out + row.across.places() * channels;
+        for (int p = row.across.start(0) * channels, wait = 5; out < end; p += channels) {
             FloatVector done = s3;
             s3 = s2;
             s2 = s1;
@@ -144,21 +144,20 @@ final class DepthwiseLanes {
 
     /** Four sums at once hide the latency of each, and share their weights. */
     private static void fourPixels(
-            Depthwise plan, float[] x, float[] filter, float[] bias, float[] y, int row, int place) {
-        Slide down = plan.down, across = plan.across;
-        int channels = plan.channels, width = across.length() * channels;
-        int top = down.firstTap(row % down.places()), bottom = down.endTap(row % down.places());
-        int firstLine = plan.inputRow(row, top), lineStep = down.dilation() * width;
+            DepthwiseRow row, float[] x, float[] filter, float[] bias, float[] y, int start, int place) {
+        Slide across = row.across;
+        int channels = row.channels, width = across.length() * channels;
         int left = across.start(place) * channels,
                 tapStep = across.dilation() * channels,
                 next = across.stride() * channels;
-        int taps = across.taps(), pixels = across.places() - place, out = (row * across.places() + place) * channels;
-        float low = plan.clamp.low(), high = plan.clamp.high();
+        int taps = across.taps(), pixels = across.places() - place, out = start + place * channels;
+        float low = row.clamp.low(), high = row.clamp.high();
         for (int channel = 0; channel < channels; channel += WIDTH) {
             int c = Math.min(channel, channels - WIDTH);
             FloatVector s0 = FloatVector.fromArray(FLOATS, bias, c), s1 = s0, s2 = s0, s3 = s0;
-            int weights = top * taps * channels + c;
-            for (int i = top, line = firstLine + c; i < bottom; i++, line += lineStep) {
+            int weights = row.top * taps * channels + c;
+            for (int i = row.top; i < row.bottom; i++) {
+                int line = row.lines[i] + c;
                 for (int j = 0; j < taps; j++, weights += channels) {
                     FloatVector w = FloatVector.fromArray(FLOATS, filter, weights);
                     int p0 = left + j * tapStep, p1 = p0 + next, p2 = p1 + next, p3 = p2 + next;

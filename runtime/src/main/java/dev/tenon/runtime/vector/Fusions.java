@@ -30,7 +30,7 @@ final class Fusions {
             new FuseScaleShift(),
             new FuseLayerNorm(),
             new FuseScaleIntoSoftmax(),
-            new FuseDepthwiseCurve());
+            new MoveGateIntoFilter());
 
     private Fusions() {}
 

@@ -33,4 +33,17 @@ record Slide(int length, int places, int taps, int stride, int dilation, int bef
         int room = length - start(place);
         return room > (taps - 1) * dilation ? taps : Math.ceilDiv(room, dilation);
     }
+
+    int extent() {
+        return (taps - 1) * dilation + 1;
+    }
+
+    /** The first line that a row of the result spans. Both count through the batch. */
+    int firstLine(int row) {
+        return row / places * length + Math.max(start(row % places), 0);
+    }
+
+    int endLine(int row) {
+        return row / places * length + Math.min(start(row % places) + extent(), length);
+    }
 }

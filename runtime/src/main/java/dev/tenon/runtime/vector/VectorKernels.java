@@ -28,6 +28,7 @@ public final class VectorKernels {
         list.addArithmetic();
         list.addFolds();
         Fusions.RULES.forEach(kernels::add);
+        DepthwiseChain.RULES.forEach(kernels::add);
     }
 
     private void addCurves() {
@@ -79,7 +80,7 @@ public final class VectorKernels {
         add(TflNn.MAX_POOL_2D, 1, Pool::compile);
         add(TflNn.AVERAGE_POOL_2D, 1, Pool::compile);
         add(TflNn.DEPTHWISE_CONV_2D, 3, Depthwise::compile);
-        add(FuseDepthwiseCurve.FUSED, 3, Depthwise::compile);
+        add(DepthwiseChain.OP, 3, Depthwise::compile);
         add(TflNn.RESIZE_BILINEAR, 1, Resample::compile);
         add(TflNn.RESIZE_NEAREST_NEIGHBOR, 1, Resample::compile);
         add(TflNn.SOFTMAX, 1, op -> op.get(TflNn.BETA) > 0 ? new Softmax(op.get(TflNn.BETA)) : null);

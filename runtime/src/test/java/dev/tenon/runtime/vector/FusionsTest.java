@@ -47,6 +47,60 @@ class FusionsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "61,3,1,1,SAME,relu6,true",
+        "61,3,2,1,VALID,swish,true",
+        "61,5,2,1,SAME,hard_swish,true",
+        "61,2,3,1,SAME,relu6,true",
+        "61,3,1,2,SAME,swish,true",
+        "61,3,2,1,SAME,shared,false",
+        "9,3,1,1,SAME,relu6,false"
+    })
+    void expansionBeforeDepthwise(
+            long height, long side, int stride, int dilation, Padding padding, String between, boolean fuses) {
+        Value wide = pointwise(k.random(DType.F32, 2, height, 59, 3), 37)
+                .set(ACTIVATION, between.equals("relu6") ? Activation.RELU6 : Activation.NONE)
+                .value();
+        Value x = switch (between) {
+            case "swish" ->
+                k.op(TflMath.MUL, wide, k.op(TflMath.LOGISTIC, wide).value()).value();
+            case "hard_swish" -> k.op(TflMath.HARD_SWISH, wide).value();
+            default -> wide;
+        };
+        Value y = k.op(TflNn.DEPTHWISE_CONV_2D, x, weights(1, side, side, 37), weights(37))
+                .set(TflNn.PADDING, padding)
+                .set(TflNn.STRIDE_H, stride)
+                .set(TflNn.STRIDE_W, 2)
+                .set(TflNn.DILATION_H, dilation)
+                .set(TflNn.DEPTH_MULTIPLIER, 1)
+                .value();
+        Draft last = between.equals("shared")
+                ? k.op(
+                        TflMath.ADD,
+                        y,
+                        k.op(TflMath.REDUCE_MAX, x, Tensor.ints(0, 1, 2)).value())
+                : k.op(TflMath.HARD_SWISH, y);
+        assertThat(k.assertAgrees(last).contains("fuse-expansion")).isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,1,9,true", "2,1,9,false", "1,9,9,false", "1,1,2,false"})
+    void gateBeforeConvolution(long gates, long gateWidth, long width, boolean fuses) {
+        Value gate = k.random(DType.F32, gates, 1, gateWidth, 7);
+        Value gated =
+                k.op(TflMath.MUL, gate, k.random(DType.F32, 2, 5, width, 7)).value();
+        Draft last = k.op(TflMath.ADD, pointwise(gated, 5).value(), k.random(DType.F32, 2, 5, width, 5));
+        assertThat(k.assertAgrees(last).contains("move-gate-into-filter")).isEqualTo(fuses);
+    }
+
+    private Draft pointwise(Value x, long channels) {
+        return k.op(TflNn.CONV_2D, x, weights(channels, 1, 1, x.shape().dim(3)), weights(channels))
+                .set(TflNn.PADDING, Padding.SAME)
+                .set(TflNn.STRIDE_H, 1)
+                .set(TflNn.STRIDE_W, 1);
+    }
+
+    @ParameterizedTest
     @CsvSource({"NONE,true", "RELU6,false"})
     void swish(Activation activation, boolean fuses) {
         Value x = k.floats(5, 37);
