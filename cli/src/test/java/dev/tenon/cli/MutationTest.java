@@ -32,10 +32,8 @@ class MutationTest {
             Files.delete(file); // An earlier run may still have it mapped.
             Files.write(file, mutate(original, new Random(seed * 1_000_003L)));
             Run run = tenon("run", model, "--inputs", inputs);
-            if (run.status() == 0) continue;
-            refused++;
-            assertThat(run.err()).as("seed %d", seed).doesNotContain("internal-error", "out-of-", "Exception");
-            run.failed(1, run.err().substring("error[".length(), run.err().indexOf(']')), "fix: ");
+            run.succeededOrRefused(seed);
+            if (run.status() != 0) refused++;
         }
         assertThat(refused).isPositive();
     }

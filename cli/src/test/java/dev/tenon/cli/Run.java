@@ -40,6 +40,18 @@ record Run(int status, String out, String err) {
         assertThat(status).isEqualTo(expectedStatus);
     }
 
+    /** What every command owes to any file, however damaged. */
+    void succeededOrRefused(int seed) {
+        if (status == 0) return;
+        assertThat(err)
+                .as("seed %d", seed)
+                .startsWith("error[")
+                .containsOnlyOnce("error[")
+                .contains("fix: ")
+                .doesNotContain("internal-error", "out-of-", "Exception", "\tat ");
+        assertThat(status).isOne();
+    }
+
     private static PrintStream printing(OutputStream bytes) {
         return new PrintStream(bytes, true, StandardCharsets.UTF_8);
     }

@@ -2,6 +2,7 @@ package dev.tenon.kernels;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import java.util.Arrays;
@@ -19,6 +20,8 @@ public record Pooling(Kind kind, Window.Source window) implements Window.Sliding
     @Override
     public void infer(Inference op) {
         Window slides = window.of(op);
+        for (Window.Axis axis : slides.axes())
+            if (axis.size() < 0) throw new InvalidOpException("window sizes must be positive");
         op.result(slides.slide(op.shape(0, slides.rank())));
     }
 

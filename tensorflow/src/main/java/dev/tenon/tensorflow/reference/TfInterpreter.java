@@ -177,6 +177,7 @@ public final class TfInterpreter {
 
     /** Whether the first value is a scalar other than zero or the empty string, or else is not empty. */
     private static boolean isTrue(List<Object> values) {
+        if (values.isEmpty()) throw new InvalidOpException("the condition is missing");
         Tensor condition = tensor(values.getFirst());
         if (condition.rank() > 0) return condition.size() > 0;
         return condition.dtype() == DType.STRING ? condition.byteSize() > 0 : condition.asDouble() != 0;
