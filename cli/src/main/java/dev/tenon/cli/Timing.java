@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
-import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -34,7 +34,7 @@ record Timing(long first, long warmUp, boolean settled, int runs, long least, lo
             if (opened - start > MOST_WARM_UP_SPANS * span) return false;
             long compiledBefore = compilingNanos();
             long least = sample(work, span / WINDOWS_PER_SPAN, 2)[0];
-            boolean compiling = compilingNanos() - compiledBefore > (System.nanoTime() - opened) / 20;
+            boolean compiling = compilingNanos() - compiledBefore > (System.nanoTime() - opened) / 10;
             boolean faster = least < best - best / 20;
             quiet = compiling || faster ? 0 : quiet + 1;
             best = Math.min(best, least);
@@ -42,11 +42,20 @@ record Timing(long first, long warmUp, boolean settled, int runs, long least, lo
         return true;
     }
 
+    /**
+     * The processor time of the JVM's own threads, which is mostly the compilers'. Their own figure would not do: it
+     * grows only when a method is finished, and on a busy machine one kernel can take several windows.
+     */
     private static long compilingNanos() {
-        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
-        return jit != null && jit.isCompilationTimeMonitoringSupported()
-                ? jit.getTotalCompilationTime() * 1_000_000
-                : 0;
+        long nanos = ProcessHandle.current()
+                .info()
+                .totalCpuDuration()
+                .orElse(Duration.ZERO)
+                .toNanos();
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        if (nanos == 0 || !threads.isThreadCpuTimeSupported()) return 0;
+        for (long id : threads.getAllThreadIds()) nanos -= Math.max(threads.getThreadCpuTime(id), 0);
+        return nanos;
     }
 
     /** The time of each run, in ascending order. */
