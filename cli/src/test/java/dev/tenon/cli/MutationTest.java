@@ -72,6 +72,15 @@ class MutationTest {
         assertSurvives(inputs, 400, Models.save(Models.frozen("x"), folder), inputs);
     }
 
+    @Test
+    void aTfliteFile() throws IOException {
+        Path model = folder.resolve("model.tflite");
+        assertThat(tenon("convert", Models.save(Models.frozen("x"), folder), "-o", model)
+                        .status())
+                .isZero();
+        assertSurvives(model, 400, model, smallInputs("x.npy"));
+    }
+
     @ParameterizedTest
     @CsvSource({"saved_model.pb, 100", "variables/variables.index, 40", "variables/variables.data-00000-of-00001, 10"})
     void aSavedModel(String part, int tries) throws IOException {

@@ -129,17 +129,18 @@ public enum Binary implements Semantics {
             case DIV -> {
                 for (int at = start; at < end; at++, i += di, j += dj) out[at] = x[i] / y[j];
             }
-            // The quotient is rounded to a float before it is made whole: 1 // 0.1 is 10.
-            case FLOOR_DIV, TRUNCATE_DIV -> {
-                for (int at = start; at < end; at++, i += di, j += dj) out[at] = (float) apply(x[i] / y[j], 1);
-            }
             default -> {
-                for (int at = start; at < end; at++, i += di, j += dj) out[at] = (float) apply(x[i], y[j]);
+                for (int at = start; at < end; at++, i += di, j += dj) out[at] = apply(x[i], y[j]);
             }
         }
     }
 
-    double apply(double x, double y) {
+    /** A quotient is rounded to a float before it is made whole: 1 // 0.1 is 10. */
+    public float apply(float x, float y) {
+        return (float) (this == FLOOR_DIV || this == TRUNCATE_DIV ? apply((double) (x / y), 1) : apply((double) x, y));
+    }
+
+    public double apply(double x, double y) {
         return switch (this) {
             case AND, OR, XOR, LEFT_SHIFT, RIGHT_SHIFT -> throw new InvalidOpException(this + " takes no floats");
             case ADD -> x + y;
@@ -165,7 +166,8 @@ public enum Binary implements Semantics {
         };
     }
 
-    long apply(long x, long y, DType type) {
+    /** The result wraps when it is stored as the type. */
+    public long apply(long x, long y, DType type) {
         boolean unsigned = type.isUnsigned();
         return switch (this) {
             case AND -> x & y;

@@ -81,7 +81,8 @@ public enum Comparison implements Semantics {
         return Tensor.of(new TensorType(DType.BOOL, shape), MemorySegment.ofArray(out));
     }
 
-    private byte test(double x, double y) {
+    /** 1 if it holds, and else 0. */
+    public byte test(double x, double y) {
         boolean holds = switch (this) {
             case EQUAL -> x == y;
             case NOT_EQUAL -> x != y;

@@ -5,6 +5,7 @@ import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import java.util.Arrays;
 import java.util.List;
 
 /** A convolution of (images, filter, optional bias), or its transpose, of (result shape, filter, images, optional bias). */
@@ -85,6 +86,10 @@ public record Convolution(int rank, Filter layout, Window.Source window, boolean
     }
 
     private Shape resultOfTranspose(Inference op, Window slides, Shape x) {
+        long[] sizes = op.ints(0);
+        op.require(
+                sizes == null || Arrays.stream(sizes).allMatch(size -> size >= 0),
+                "the result cannot have a negative size");
         Shape given = op.shapeFrom(0);
         Shape known = Shape.ofRank(rank).withDim(0, x.dim(0));
         boolean spatialOnly = given.rank() == rank - 2;

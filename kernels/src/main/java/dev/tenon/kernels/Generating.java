@@ -14,6 +14,7 @@ public enum Generating implements Semantics {
     FILL {
         @Override
         public void infer(Inference op) {
+            op.require(!op.shape(1).isStatic() || op.shape(1).size() == 1, "the value must be one element");
             long[] dims = op.partialInts(0);
             op.result(op.element(1), dims == null ? Shape.UNRANKED : Shape.of(Sizes.counts(op, 0, dims.length)));
         }

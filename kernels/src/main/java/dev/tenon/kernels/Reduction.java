@@ -31,6 +31,11 @@ public enum Reduction implements Semantics {
         this.step = step;
     }
 
+    /** What combines a total with the next element. */
+    public Binary step() {
+        return step;
+    }
+
     /** For each axis of a ranked shape, whether it is listed. Axes may count from the end, and repeat. */
     public static boolean[] reducedAxes(Shape shape, long[] axes) {
         boolean[] reduced = new boolean[shape.rank()];
@@ -95,7 +100,7 @@ public enum Reduction implements Semantics {
     }
 
     /** The result for no elements, as a scalar. */
-    Tensor identity(DType type) {
+    public Tensor identity(DType type) {
         if (type.isFloat() && this == MEAN) return Tensor.scalar(type, Double.NaN);
         if (this != MAX && this != MIN) return Tensor.scalar(type, this == PROD || this == ALL ? 1 : 0);
         if (type.isFloat())

@@ -52,7 +52,10 @@ public final class Call {
         List<Kernel.Step> list = new ArrayList<>();
         for (Operation op : block.ops()) {
             if (op.has(Trait.CONSTANT)) registers.put(op.result(), session.program.constantOf(op));
-            else if (op.is(Tfl.STATE)) registers.put(op.result(), StateKernels.initialState(op));
+            else if (op.is(Tfl.STATE))
+                registers.put(
+                        op.result(),
+                        Register.startingAs(session.program.constantOf(op).view()));
             else if (op.is(TflControl.WHILE)) list.add(loop(op));
             else if (op.is(TflControl.IF)) list.add(branch(op));
             else if (BufferPlan.computes(op)) list.add(instruction(op));

@@ -7,6 +7,7 @@ import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.runtime.gemm.GemmKernels;
 import dev.tenon.runtime.move.MoveKernels;
+import dev.tenon.runtime.plain.PlainKernels;
 import dev.tenon.runtime.quantized.QuantizedKernels;
 import dev.tenon.runtime.recurrent.RecurrentKernels;
 import dev.tenon.runtime.vector.VectorKernels;
@@ -38,6 +39,7 @@ public final class Kernels {
         GemmKernels.addTo(kernels);
         VectorKernels.addTo(kernels);
         MoveKernels.addTo(kernels);
+        PlainKernels.addTo(kernels);
         return kernels;
     }
 

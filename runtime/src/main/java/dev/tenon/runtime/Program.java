@@ -73,6 +73,7 @@ public final class Program {
         }
         try {
             if (op.has(Trait.CONSTANT)) constants.put(op, new Register(op.get(OpDef.VALUE)));
+            else if (op.is(Tfl.STATE)) constants.put(op, new Register(StateKernels.initialValue(op.result())));
             else if (BufferPlan.computes(op)
                     && !BufferPlan.isAlias(op)
                     && op.regions().isEmpty())
@@ -108,6 +109,7 @@ public final class Program {
         return kernels.get(op);
     }
 
+    /** For a variable tensor, its first value. */
     Register constantOf(Operation op) {
         return Objects.requireNonNull(constants.get(op));
     }

@@ -35,6 +35,13 @@ public final class Register {
         size = constant.length();
     }
 
+    /** Its array is made on first use, which is after a kernel has checked the size that the file claims. */
+    static Register startingAs(Tensor first) {
+        Register register = new Register(first.type().element(), new Buffer(first));
+        register.relabel(first.shape());
+        return register;
+    }
+
     /** A register with an array of its own. */
     public static Register of(ElementType element) {
         return new Register(element, new Buffer(Cells.of(element)));

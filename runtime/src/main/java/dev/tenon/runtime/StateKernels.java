@@ -1,12 +1,15 @@
 package dev.tenon.runtime;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.HandleType;
 import dev.tenon.ir.InvalidOpException;
-import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Value;
 import dev.tenon.lite.ops.TflControl;
-import java.util.Arrays;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,8 @@ final class StateKernels {
 
     static Unsized handle(Object key, Shape shape, Supplier<Object> create) {
         return frame -> {
+            if (!(frame.result().element() instanceof HandleType))
+                throw new InvalidOpException("its result is not a handle");
             Object resource = frame.session().resource(key, create);
             frame.result().resize(shape);
             return () -> frame.result().objects()[0] = resource;
@@ -73,13 +78,15 @@ final class StateKernels {
     }
 
     /** A variable tensor starts at zero, which for 8-bit quantized values is their zero point. */
-    static Register initialState(Operation op) {
-        if (!op.result().shape().isStatic()) throw Program.unsupported(op, "a variable tensor needs a fixed size");
-        Register state = Register.of(op.result().element());
-        state.resize(op.result().shape());
-        if (state.element() instanceof QuantizedType quantized && quantized.storage() == DType.I8) {
-            Arrays.fill(state.bytes(), quantized.zeroPoints().getFirst().byteValue());
-        }
-        return state;
+    static Tensor initialValue(Value state) {
+        if (!state.shape().isStatic() || Cells.of(state.element()) == Cells.OBJECTS)
+            throw new InvalidOpException("a variable tensor must be a fixed number of numbers");
+        long zero = state.element() instanceof QuantizedType type && type.storage() == DType.I8
+                ? type.zeroPoints().getFirst()
+                : 0;
+        byte[] cell = new byte[state.dtype().bytes()];
+        cell[0] = (byte) zero;
+        return Tensor.splat(
+                state.shape(), Tensor.of(new TensorType(state.element(), Shape.SCALAR), MemorySegment.ofArray(cell)));
     }
 }

@@ -38,6 +38,11 @@ import org.jspecify.annotations.Nullable;
  * stale; here too they are inferred from the inputs.
  */
 final class SubgraphReader {
+    /** The code of STABLEHLO_COMPOSITE, and the field of its options that names a subgraph. */
+    static final int COMPOSITE = 206;
+
+    private static final int DECOMPOSITION_FIELD = 1;
+
     private final TfliteReader reader;
     private final TfliteFile file;
     private final TfliteFile.Graph graph;
@@ -65,10 +70,10 @@ final class SubgraphReader {
         for (FileOperator operator : graph.operators()) read(operator);
     }
 
-    void finish(OpDef terminator, List<Integer> outputs) {
-        List<Value> results = new ArrayList<>();
-        for (int output : outputs) results.add(valueOf(output));
-        block.append(new Operation(terminator, Location.UNKNOWN, results, List.of(), Attributes.EMPTY));
+    List<Value> valuesOf(List<Integer> tensors) {
+        List<Value> found = new ArrayList<>();
+        for (int tensor : tensors) found.add(valueOf(tensor));
+        return found;
     }
 
     /** The subgraphs that this one calls once. */
@@ -110,14 +115,27 @@ final class SubgraphReader {
                 .result();
     }
 
+    /** The interpreter runs a composite as the subgraph that spells it out, unless a delegate knows it by name. */
+    private void readComposite(FileOperator operator, Table options) {
+        reader.cannotRewrite("it has a composite operator, which a delegate may know by name");
+        int subgraph = Malformed.index("subgraph", options.i32(DECOMPOSITION_FIELD), file.graphs.size());
+        List<Value> results = reader.readInline(subgraph, block, operandsOf(operator));
+        requireCount("outputs", results.size(), operator.outputs().length);
+        for (int i = 0; i < results.size(); i++) values[operator.outputs()[i]] = results.get(i);
+    }
+
     private void read(FileOperator operator) {
+        Table table = operator.options();
+        if (operator.code().builtin() == COMPOSITE && table != null) {
+            readComposite(operator, table);
+            return;
+        }
         TflOp def = operator.code().def();
         Attributes attributes = def == null || hasUnknownType(operator) ? null : OptionsReader.read(operator, def);
         if (def == null || attributes == null) {
             def = Tfl.UNKNOWN;
             attributes = Attributes.EMPTY.with(Tfl.CUSTOM_CODE, operator.code().name());
-            Table options = operator.options();
-            if (options != null && (file.graphs.size() > 1 || !RawOptions.canCopy(options))) {
+            if (table != null && (file.graphs.size() > 1 || !RawOptions.canCopy(table))) {
                 reader.cannotRewrite(
                         "the options of an operator that Tenon does not know may refer to other parts of it");
             }

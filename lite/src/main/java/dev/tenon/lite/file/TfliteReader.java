@@ -1,11 +1,14 @@
 package dev.tenon.lite.file;
 
 import dev.tenon.ir.Attr;
+import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
+import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Texts;
@@ -123,20 +126,29 @@ public final class TfliteReader {
         for (int input : source.inputs())
             function.body().addArgument(file.typeOf(source.tensors().get(input)));
         SubgraphReader reader = new SubgraphReader(this, source, function.body(), function.arguments());
-        reader.finish(Builtin.RETURN, outputs);
+        end(function.body(), Builtin.RETURN, reader.valuesOf(outputs));
         open.remove(graph);
         return reader.initializers();
     }
 
     /** Fills a block, in which the subgraph's inputs have these values. */
     void readRegion(int graph, Block block, List<Value> inputs) {
+        end(block, Tfl.YIELD, readInline(graph, block, inputs));
+    }
+
+    private static void end(Block block, OpDef terminator, List<Value> results) {
+        block.append(new Operation(terminator, Location.UNKNOWN, results, List.of(), Attributes.EMPTY));
+    }
+
+    /** Appends a subgraph's operators to a block, and returns its outputs. */
+    List<Value> readInline(int graph, Block block, List<Value> inputs) {
         TfliteFile.Graph source = enter(graph);
         SubgraphReader reader = new SubgraphReader(this, source, block, inputs);
-        reader.finish(Tfl.YIELD, Arrays.stream(source.outputs()).boxed().toList());
         if (!reader.initializers().isEmpty()) throw new Malformed("a branch or a loop calls an initializer");
         for (FileTensor tensor : source.tensors())
             if (tensor.isVariable()) cannotRewrite("a branch or a loop has a variable tensor");
         open.remove(graph);
+        return reader.valuesOf(Arrays.stream(source.outputs()).boxed().toList());
     }
 
     private TfliteFile.Graph enter(int graph) {

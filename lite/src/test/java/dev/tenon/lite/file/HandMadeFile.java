@@ -14,6 +14,8 @@ import java.util.function.ToIntFunction;
 
 /** Builds files table by table, with what the writer would never make up by itself. */
 final class HandMadeFile {
+    private static final byte COMPOSITE_OPTIONS = 21;
+
     private final FlatBufferBuilder out = new FlatBufferBuilder();
     private final List<Integer> buffers = new ArrayList<>(List.of(Vectors.table(out)));
     private final List<Integer> codes = new ArrayList<>();
@@ -65,6 +67,22 @@ final class HandMadeFile {
         out.startTable(children.length);
         out.addInt(0, codes.size() - 1, 0);
         out.addByte(3, (byte) optionsId, 0);
+        operators.add(Vectors.endTable(out, children));
+        return this;
+    }
+
+    HandMadeFile composite(int subgraph, int[] inputs, int[] outputs) {
+        codes.add(new FileOperator.Code(SubgraphReader.COMPOSITE, 1, "").write(out));
+        int[] fields = {out.createString("made.up"), 0, Vectors.raw(out, MemorySegment.NULL, 1, 4)};
+        out.startTable(fields.length);
+        out.addInt(1, subgraph, 0);
+        int[] children = new int[13];
+        children[12] = Vectors.endTable(out, fields);
+        children[1] = Vectors.ints(out, inputs);
+        children[2] = Vectors.ints(out, outputs);
+        out.startTable(children.length);
+        out.addInt(0, codes.size() - 1, 0);
+        out.addByte(11, COMPOSITE_OPTIONS, 0);
         operators.add(Vectors.endTable(out, children));
         return this;
     }

@@ -281,9 +281,31 @@ class TfliteReaderTest {
         assertCorrupt(huge.graph(NONE, ints(w)), "has 4 bytes");
     }
 
+    /** Subtracts its input from the input's square. */
+    private static byte[] composite() {
+        HandMadeFile file = new HandMadeFile();
+        int x = file.tensor("x", F32, 2), square = file.tensor("square", F32, 2), y = file.tensor("y", F32, 2);
+        file.op(TflMath.SQUARE, ints(x), ints(square))
+                .composite(1, ints(x, square), ints(y))
+                .graph(ints(x), ints(y));
+        int a = file.tensor("a", F32, 2), b = file.tensor("b", F32, 2), c = file.tensor("c", F32, 2);
+        return file.op(TflMath.SUB, ints(b, a), ints(c))
+                .graph(ints(a, b), ints(c))
+                .bytes();
+    }
+
+    @Test
+    void aCompositeIsReadAsWhatItStandsForButKeptInTheFile() {
+        List<Tensor> inputs = List.of(Tensor.ofFloats(Shape.of(2), 3, -2));
+        try (LiteRt interpreter = LiteRt.load(composite(), LiteRt.Kernels.BUILTIN)) {
+            Tensors.assertClose(interpreter.run(inputs), Interpreter.run(main(composite()), inputs));
+        }
+        assertThat(rewritten(composite())).isEqualTo(composite());
+    }
+
     static List<byte[]> files() throws IOException {
         return List.of(
-                sparse(), fourBits(), unknown(900, 1), branches(2, i -> i + 1).bytes(), labelled());
+                sparse(), fourBits(), unknown(900, 1), branches(2, i -> i + 1).bytes(), labelled(), composite());
     }
 
     @ParameterizedTest(name = "{index}")

@@ -32,7 +32,7 @@ public record Lines(int outer, int length, int inner) {
     }
 
     /** Where a line's first element is. */
-    int start(int line) {
+    public int start(int line) {
         return line / inner * length * inner + line % inner;
     }
 }

@@ -147,8 +147,9 @@ final class Lookups {
 
     private static long index(Register indices, int at) {
         Object array = indices.array();
-        return array instanceof int[] ints
-                ? ints[at]
-                : array instanceof long[] longs ? longs[at] : indices.shorts()[at];
+        if (array instanceof int[] ints) return ints[at];
+        if (array instanceof long[] longs) return longs[at];
+        if (array instanceof short[] shorts) return shorts[at];
+        throw new InvalidOpException("an index cannot be " + indices.element());
     }
 }

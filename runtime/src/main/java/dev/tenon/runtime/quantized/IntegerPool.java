@@ -29,22 +29,26 @@ record IntegerPool(Window window, boolean mean, Grid in, Grid out) implements Ke
     public Step prepare(Frame frame) {
         Register x = frame.operand(0);
         Register y = frame.result();
-        Taps taps = new Taps(window, x.shape(), y.shape(), false);
-        int depth = x.dim(3);
-        int[] under = new int[taps.count()];
+        int height = x.dim(1), width = x.dim(2), depth = x.dim(3);
+        Window.Axis down = window.axis(0), across = window.axis(1);
+        long above = down.padBefore(height), before = across.padBefore(width);
         int[] pixel = new int[depth];
         int[] pooled = new int[depth];
         return () -> {
-            for (int at = 0; at < y.size(); at += depth) {
-                taps.under(at / depth, under);
+            for (int at = 0, place = 0; at < y.size(); at += depth, place++) {
+                int image = place / y.dim(2) / y.dim(1);
+                long top = place / y.dim(2) % y.dim(1) * down.stride() - above;
+                long left = place % y.dim(2) * across.stride() - before;
                 Arrays.fill(pooled, mean ? 0 : in.min());
                 int count = 0;
-                for (int source : under) {
-                    if (source == Taps.PADDING) continue;
-                    count++;
-                    in.read(x, source * depth, pixel, depth);
-                    if (mean) for (int c = 0; c < depth; c++) pooled[c] += pixel[c];
-                    else for (int c = 0; c < depth; c++) pooled[c] = Math.max(pooled[c], pixel[c]);
+                for (int row = (int) Math.max(top, 0); row < Math.min(top + down.size(), height); row++) {
+                    for (int column = (int) Math.max(left, 0);
+                            column < Math.min(left + across.size(), width);
+                            column++, count++) {
+                        in.read(x, ((image * height + row) * width + column) * depth, pixel, depth);
+                        if (mean) for (int c = 0; c < depth; c++) pooled[c] += pixel[c];
+                        else for (int c = 0; c < depth; c++) pooled[c] = Math.max(pooled[c], pixel[c]);
+                    }
                 }
                 for (int c = 0; mean && c < depth; c++)
                     pooled[c] = (pooled[c] + Integer.signum(pooled[c]) * (count / 2)) / count;

@@ -2,6 +2,7 @@ package dev.tenon.runtime.quantized;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.QuantizedType;
@@ -10,12 +11,14 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
+import dev.tenon.runtime.Call;
 import dev.tenon.runtime.Program;
 import dev.tenon.runtime.Session;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.Rules;
 import dev.tenon.testkit.Tensors;
 import java.lang.foreign.ValueLayout;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -100,7 +103,9 @@ public final class OneOp {
     }
 
     private static DType storageOf(String element) {
-        return DType.valueOf(element.replaceAll("@.*", "").toUpperCase(Locale.ROOT));
+        return element.equals("i1")
+                ? DType.BOOL
+                : DType.valueOf(element.replaceAll("@.*", "").toUpperCase(Locale.ROOT));
     }
 
     private static String element(String text, long[] dims) {
@@ -151,6 +156,22 @@ public final class OneOp {
                 for (int i = 0; i < actual.size(); i++) assertWithin(steps, expected.get(i), actual.get(i));
             }
         }
+    }
+
+    /** Not for kernels that use the Vector API, whose vectors are boxed until C2 has compiled them. */
+    public void assertAllocatesNothing() {
+        Call call = Program.compile(module).newSession(1).call("f");
+        for (int i = 0; i < call.inputs().size(); i++)
+            call.inputs().get(i).set(inputs(0).get(i));
+        call.run();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        int calls = 200;
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < calls; i++) call.run();
+        // The smallest object takes 16 bytes. What remains is the JVM's own linking.
+        assertThat((threads.getCurrentThreadAllocatedBytes() - before) / calls)
+                .as("bytes for each call")
+                .isLessThan(16);
     }
 
     private static void assertWithin(int steps, Tensor expected, Tensor actual) {

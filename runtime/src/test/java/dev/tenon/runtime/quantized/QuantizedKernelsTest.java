@@ -1,5 +1,6 @@
 package dev.tenon.runtime.quantized;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class QuantizedKernelsTest {
+public class QuantizedKernelsTest {
     private static final String SAME = " {padding = \"SAME\", stride_h = 2 : i32}";
     private static final String DILATED =
             " {padding = \"VALID\", dilation_w_factor = 2 : i32, fused_activation_function = \"RELU6\"}";
@@ -33,7 +34,7 @@ class QuantizedKernelsTest {
                                         "u8@$1:" + (128 + Integer.parseInt(Objects.toString(found.group(2), "0"))))));
     }
 
-    static Stream<String> exact() {
+    public static Stream<String> exact() {
         return Stream.concat(
                 bytes(
                         "conv_2d(x 2x9x8x5 i8@0.05:-7, c 19x3x2x5 i8@0.01, c 19 i32@0.0005)" + SAME + " -> i8@0.0137:3",
@@ -124,7 +125,7 @@ class QuantizedKernelsTest {
     }
 
     /** Here the interpreter's own result depends on the processor, or on hand-made tables. */
-    static Stream<String> close() {
+    public static Stream<String> close() {
         return Stream.concat(
                 bytes(
                         "mul(x 40x50 i8@0.05:-7, x 50 i8@0.031:20) -> i8@0.213:3",
@@ -149,7 +150,7 @@ class QuantizedKernelsTest {
         new OneOp(spec).assertMatchesInterpreter(1);
     }
 
-    static Stream<String> floats() {
+    public static Stream<String> floats() {
         return Stream.of(
                 "conv_2d(x 2x9x8x5 f32, c 7x3x2x5 i8@0.01, c 7 f32)" + SAME + " -> f32",
                 "conv_2d(x 2x9x8x5 f32, c 7x3x2x5 i8@0.01/0, c 7 f32)" + DILATED + " -> f32",
@@ -165,6 +166,12 @@ class QuantizedKernelsTest {
     @MethodSource("floats")
     void hybridOpsMatch(String spec) {
         new OneOp(spec).assertMatchesInterpreter(0);
+    }
+
+    @ParameterizedTest
+    @MethodSource({"exact", "close", "floats"})
+    void aRepeatedCallAllocatesNothing(String spec) {
+        new OneOp(spec).assertAllocatesNothing();
     }
 
     @ParameterizedTest

@@ -1,10 +1,14 @@
 package dev.tenon.runtime.recurrent;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.runtime.Program;
+import dev.tenon.runtime.Session;
 import dev.tenon.runtime.quantized.OneOp;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,7 +35,10 @@ public class RecurrentKernelsTest {
         return spec.replace(" W", " " + weights).replace(" P", " " + peepholes).replace(" B", " " + biases);
     }
 
-    /** Each with float weights and with 8-bit ones. */
+    /**
+     * Each with float weights and with 8-bit ones. No bidirectional RNN is time-major: there the interpreter runs 8-bit
+     * weights along the whole sequence once for each of its steps.
+     */
     public static Stream<String> floats() {
         String rnn = "c 5x3 W, c 5x5 W, c 5 f32, s 2x5 f32";
         String rnns = rnn + ", c 4x3 W, c 4x4 W, c 4 f32, s 2x4 f32, ";
@@ -78,8 +85,8 @@ public class RecurrentKernelsTest {
                                 "f32"),
                         op(
                                 "bidirectional_sequence_rnn",
-                                "x 6x2x3 f32, " + rnns + "x 6x2x3 f32, c 5x3 W, c 4x3 W",
-                                TANH + ", time_major = true",
+                                "x 2x6x3 f32, " + rnns + "x 2x6x3 f32, c 5x3 W, c 4x3 W",
+                                TANH,
                                 "f32, f32"),
                         op(
                                 "svdf",
@@ -133,10 +140,28 @@ public class RecurrentKernelsTest {
     }
 
     @ParameterizedTest
+    @MethodSource({"floats", "integers"})
+    void aRepeatedCallAllocatesNothing(String spec) {
+        new OneOp(spec).assertAllocatesNothing();
+    }
+
+    @Test
+    void eachSessionHasItsOwnState() {
+        OneOp model = new OneOp(op("rnn", "x 2x3 f32, c 5x3 f32, c 5x5 f32, c 5 f32, s 2x5 f32", TANH, "f32"));
+        Program program = Program.compile(model.module());
+        Session first = program.newSession(1);
+        float[] fresh = model.run(first, model.inputs(0)).getFirst().floats();
+        assertThat(model.run(first, model.inputs(0)).getFirst().floats()).isNotEqualTo(fresh);
+        assertThat(model.run(program.newSession(1), model.inputs(0)).getFirst().floats())
+                .isEqualTo(fresh);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             c 5x5 f32, c 5 f32, c 2x5 f32 | operand 4 must be a variable tensor
             c 5x5 f32, c 4 f32, s 2x5 f32 | operand 3 must have 5 elements
             c 5x5 f32, c 5 f32, s 3x5 f32 | operand 4 must have 10 elements
+            c 5x5 f32, c 5 f32, s 40000x50000 f32 | operand 4 must have 10 elements
             """)
     void anOperandThatDoesNotFitIsNamed(String operands, String why) {
         OneOp model = new OneOp(op("rnn", "x 2x3 f32, c 5x3 f32, " + operands, TANH, "f32"));
