@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -48,7 +49,9 @@ public final class NumpyFiles {
             if (NpyHeader.isAt(start)) {
                 arrays.put(nameOf(String.valueOf(file.getFileName())), NdArray.of(NpyReader.read(in, subject)));
             } else if (start.length >= 2 && start[0] == 'P' && start[1] == 'K') {
-                readArchive(file, subject, arrays);
+                if (Files.isRegularFile(file) && file.getFileSystem().equals(FileSystems.getDefault()))
+                    readArchive(file, subject, arrays);
+                else readCopy(in, subject, arrays);
             } else {
                 String why = start.length == 0 ? "it is empty" : "it starts as neither a .npy nor a .npz does";
                 throw new TenonException("unknown-format", subject + " is not a NumPy file", why, HOW_TO_SAVE);
@@ -62,6 +65,19 @@ public final class NumpyFiles {
             throw new TenonException("unreadable-file", "cannot read " + subject, why, "name a file that you may read");
         }
         return Collections.unmodifiableSequencedMap(arrays);
+    }
+
+    /** An archive's index is at its end, which a pipe or an entry of a jar cannot seek to. */
+    private static void readCopy(InputStream in, String subject, Map<String, NdArray> arrays) throws IOException {
+        Path copy = Files.createTempFile("tenon-", ".npz");
+        try {
+            try (OutputStream out = Files.newOutputStream(copy)) {
+                in.transferTo(out);
+            }
+            readArchive(copy, subject, arrays);
+        } finally {
+            Files.delete(copy);
+        }
     }
 
     private static void readArchive(Path file, String subject, Map<String, NdArray> arrays) throws IOException {

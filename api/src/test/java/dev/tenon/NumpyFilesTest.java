@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -159,5 +161,15 @@ class NumpyFilesTest {
         assertRefused(npy("'<U1'", "()", "ffffffff"), "corrupt-file", "Unicode");
         assertRefused(npy(4, "{}", ""), "corrupt-file", "version");
         assertRefused(new byte[0], "unknown-format", "empty");
+    }
+
+    @Test
+    void readsAnArchiveThatIsNotAPlainFile() throws IOException {
+        Map<String, NdArray> arrays = Map.of("x", NdArray.ofInts(new int[] {1, 2}, 2));
+        NumpyFiles.write(folder.resolve("x.npz"), arrays);
+        try (FileSystem jar = FileSystems.newFileSystem(folder.resolve("app.jar"), Map.of("create", true))) {
+            assertThat(NumpyFiles.read(Files.copy(folder.resolve("x.npz"), jar.getPath("x.npz"))))
+                    .isEqualTo(arrays);
+        }
     }
 }

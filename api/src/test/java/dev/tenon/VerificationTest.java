@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -339,5 +340,28 @@ class VerificationTest {
                 }
                 """);
         assertThat(Tenon.load(file).verify(file).outputs().getFirst().error()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"GatherV2", "GatherNd", "ScatterNd", "UnsortedSegmentSum", "FloorMod"})
+    void valuesThatAnOpRejectsAreToldFromAMissingKernel(String type) throws IOException {
+        TestGraph graph = new TestGraph();
+        GraphNode ids = graph.input("ids", DType.I32, 40, 1);
+        switch (type) {
+            case "GatherV2" -> graph.op(type, graph.random(2, 5), ids, 0);
+            case "GatherNd" -> graph.op(type, graph.random(2, 5), ids);
+            case "ScatterNd" -> graph.op(type, ids, graph.random(40), graph.ints(2));
+            case "UnsortedSegmentSum" -> graph.op(type, graph.random(40), graph.op("Squeeze", ids), 2);
+            default -> graph.op(type, 9, graph.op("Sub", ids, 5));
+        }
+        Path file = folder.resolve("model.tflite");
+        Tenon.load(save(graph)).convertTo(file, VERIFIED);
+        assertThat(Tenon.load(file).verify(file).passed()).isTrue();
+
+        int[] fives = new int[40];
+        Arrays.fill(fives, 5);
+        assertThatThrownBy(
+                        () -> Tenon.load(file).compile().newSession().run(Map.of("ids", NdArray.ofInts(fives, 40, 1))))
+                .hasMessageStartingWith("error[run-failed]");
     }
 }

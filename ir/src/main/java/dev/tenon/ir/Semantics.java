@@ -38,6 +38,12 @@ public interface Semantics {
         return false;
     }
 
+    /**
+     * For an op that is being run and cannot be evaluated: throws {@link InvalidOpException} if its operands' values
+     * are at fault, rather than the lack of a loop.
+     */
+    default void rejectValues(Inference op) {}
+
     /** The results, given that every operand is constant and {@link #infer} has run on {@code op}. */
     default List<Tensor> evaluate(Inference op) {
         throw new InvalidOpException("the op cannot be evaluated");

@@ -27,7 +27,7 @@ public enum Addressing implements Semantics {
         }
 
         @Override
-        public boolean canEvaluate(Inference op) {
+        boolean isInRange(Inference op) {
             return rows(op.tensor(1), op.shape(0)) != null;
         }
 
@@ -54,9 +54,12 @@ public enum Addressing implements Semantics {
         @Override
         public boolean canEvaluate(Inference op) {
             DType dtype = op.dtype(1);
-            return (dtype.isInteger() || dtype.isFloat())
-                    && op.shape(0).rank() > 1
-                    && rows(op.tensor(0), op.shapeFrom(2)) != null;
+            return (dtype.isInteger() || dtype.isFloat()) && op.shape(0).rank() > 1 && super.canEvaluate(op);
+        }
+
+        @Override
+        boolean isInRange(Inference op) {
+            return op.shape(0).rank() < 2 || rows(op.tensor(0), op.shapeFrom(2)) != null;
         }
 
         @Override
@@ -86,7 +89,7 @@ public enum Addressing implements Semantics {
         }
 
         @Override
-        public boolean canEvaluate(Inference op) {
+        boolean isInRange(Inference op) {
             return elements(op) != null;
         }
 
@@ -100,6 +103,20 @@ public enum Addressing implements Semantics {
             return List.of(result.build());
         }
     };
+
+    /** Whether all coordinates lie in the tensor, given that every operand is constant. */
+    abstract boolean isInRange(Inference op);
+
+    @Override
+    public boolean canEvaluate(Inference op) {
+        for (int i = 0; i < op.operandCount(); i++) if (op.constant(i) == null) return true;
+        return isInRange(op);
+    }
+
+    @Override
+    public void rejectValues(Inference op) {
+        op.require(isInRange(op), "an index is out of range");
+    }
 
     private static long @Nullable [] elements(Inference op) {
         Tensor indices = op.tensor(0);

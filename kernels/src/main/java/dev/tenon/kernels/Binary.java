@@ -49,6 +49,13 @@ public enum Binary implements Semantics {
     }
 
     @Override
+    public void rejectValues(Inference op) {
+        boolean hasLoop = Numbers.isExact(op.element(0)) && compareTo(ATAN2) < 0;
+        op.require(
+                !hasLoop, this == POW ? "an integer is raised to a negative power" : "an integer is divided by zero");
+    }
+
+    @Override
     public boolean canEvaluate(Inference op) {
         if (op.element(0) == DType.C64) return this == MUL;
         if (Numbers.isFloat(op.element(0))) return compareTo(ADD) >= 0;

@@ -49,6 +49,11 @@ public enum Gathering implements Move {
                 .concat(params.slice(axis + 1, params.rank())));
     }
 
+    @Override
+    public void rejectValues(Inference op) {
+        op.require(canEvaluate(op), "an index is out of range");
+    }
+
     /** An index that is out of range is an error only if the op is run, which in a branch it may never be. */
     @Override
     public boolean canEvaluate(Inference op) {

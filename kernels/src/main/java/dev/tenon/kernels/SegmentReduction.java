@@ -34,6 +34,11 @@ public record SegmentReduction(Reduction reduction, boolean sorted) implements S
     }
 
     @Override
+    public void rejectValues(Inference op) {
+        op.require(!Numbers.isReal(op.element(0)), "a segment's number is out of range, or out of order");
+    }
+
+    @Override
     public boolean canEvaluate(Inference op) {
         long[] ids = op.ints(1);
         if (ids == null || !Numbers.isReal(op.element(0))) return false;

@@ -18,8 +18,10 @@ record Fallback(Operation op) implements Kernel {
             for (int i = 0; i < frame.operandCount(); i++)
                 operands.add(frame.hasOperand(i) ? frame.operand(i).view() : op.operand(i));
             Inference inferred = Inference.of(op.def(), op.attributes(), operands, declared);
-            if (!inferred.canEvaluate())
+            if (!inferred.canEvaluate()) {
+                op.def().semantics().rejectValues(inferred);
                 throw Program.unsupported(op, "Tenon has no kernel for it with these types and options");
+            }
             List<Tensor> results = op.def().semantics().evaluate(inferred);
             for (int i = 0; i < results.size(); i++) frame.result(i).set(results.get(i));
         };

@@ -5,10 +5,6 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Trait;
-import dev.tenon.kernels.Addressing;
-import dev.tenon.kernels.Binary;
-import dev.tenon.kernels.Gathering;
-import dev.tenon.kernels.SegmentReduction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,20 +48,7 @@ final class Loops {
         if (measured != null) return List.of(measured);
         Loop loop = BY_NAME.get(def.shortName());
         List<Tensor> results = loop == null ? null : loop.apply(call);
-        if (results == null) rejectValues(call);
+        if (results == null) def.semantics().rejectValues(inferred);
         return results;
-    }
-
-    /** These ops decline the values on which TensorFlow fails, which is no lack of a loop. */
-    private static void rejectValues(Call call) {
-        Semantics semantics = call.op().def().semantics();
-        if (semantics instanceof Binary) {
-            call.require(
-                    !call.resultType(0).isInteger(), "an integer is divided by zero, or raised to a negative power");
-        } else if (semantics instanceof Gathering
-                || semantics instanceof Addressing
-                || semantics instanceof SegmentReduction) {
-            call.require(call.resultType(0).isComplex(), "an index is out of range, or out of order");
-        }
     }
 }
