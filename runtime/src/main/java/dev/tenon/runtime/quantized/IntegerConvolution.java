@@ -47,8 +47,9 @@ final class IntegerConvolution implements Kernel {
     static @Nullable Kernel compile(Operation op) {
         boolean depthwise = op.is(TflNn.DEPTHWISE_CONV_2D);
         Weights weights = Weights.of(op.operand(1), depthwise ? 3 : 0);
-        if (weights == null || op.get(TflQuantization.WEIGHTS_FORMAT) != TflQuantization.WeightsFormat.DEFAULT)
-            return null;
+        if (weights == null
+                || weights.grid().isWide()
+                || op.get(TflQuantization.WEIGHTS_FORMAT) != TflQuantization.WeightsFormat.DEFAULT) return null;
         if (op.operand(1).shape().size() <= 0 || groups(op) < 1) return null;
         boolean asymmetric = op.is(TflNn.FULLY_CONNECTED)
                 ? op.get(TflQuantization.ASYMMETRIC_INPUTS)

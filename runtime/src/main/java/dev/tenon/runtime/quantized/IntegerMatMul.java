@@ -9,7 +9,7 @@ import dev.tenon.runtime.Kernel;
 import dev.tenon.runtime.Register;
 import org.jspecify.annotations.Nullable;
 
-/** Batches of matrix products whose right side has 8 bits. The left side is not transposed: a rule sees to that. */
+/** Batches of matrix products whose right side is quantized. The left side is not transposed: a rule sees to that. */
 record IntegerMatMul(Weights weights, boolean flipRight, Scaling.Plan plan) implements Kernel {
     static @Nullable Kernel compile(Operation op) {
         Weights weights = Weights.of(op.operand(1), 0);
@@ -43,7 +43,8 @@ record IntegerMatMul(Weights weights, boolean flipRight, Scaling.Plan plan) impl
                     int row = lefts[b] * height + i;
                     scaling.read(row * depth, sums.inputs, depth);
                     sums.clear();
-                    sums.addRows(rows, 0, depth);
+                    if (weights.grid().isWide()) sums.addWideRows(rows);
+                    else sums.addRows(rows, 0, depth);
                     scaling.write(sums.totals(), 0, row, (b * height + i) * width, sums.inputs);
                 }
             }

@@ -39,6 +39,12 @@ final class Sums {
         for (; i < live; i++) addOne(inputs[picked[i]], rows[first + picked[i]]);
     }
 
+    /** For 16-bit weights, of whose products an int holds only one. */
+    void addWideRows(int[][] rows) {
+        for (int k = 0; k < rows.length; k++)
+            for (int c = 0; c < totals.length; c++) totals[c] += (long) inputs[k] * rows[k][c];
+    }
+
     private void addFour(int[][] rows, int first, int i) {
         int[] sums = partial;
         int[] a = rows[first + picked[i]];

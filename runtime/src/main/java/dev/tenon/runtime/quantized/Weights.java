@@ -6,13 +6,13 @@ import dev.tenon.runtime.Register;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The 8-bit weights of a product: each output channel's scale, and one zero point. */
+/** The weights of a product: each output channel's scale, and one zero point. */
 record Weights(Grid grid, QuantizedType type) {
     /** Null unless scales vary along {@code channelAxis} at most, and the zero point not at all. */
     static @Nullable Weights of(Value value, int channelAxis) {
         if (!(value.element() instanceof QuantizedType type)) return null;
         Grid grid = Grid.of(type, 0);
-        if (grid == null || grid.isWide()) return null;
+        if (grid == null) return null;
         boolean fits = type.scales().size() == 1
                 || (type.axis() == channelAxis
                         && type.scales().size() == value.shape().dim(channelAxis));

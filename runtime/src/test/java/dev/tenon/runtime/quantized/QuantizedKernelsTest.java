@@ -96,6 +96,8 @@ public class QuantizedKernelsTest {
                         "fully_connected(x 7x30 i16@0.0005, c 9x30 i8@0.01, c 9 i64@0.000005) -> i16@0.0041",
                         "batch_matmul(x 2x1x15x7 i8@0.05:-7, x 3x7x14 i8@0.01:4) -> i8@0.0713:3",
                         "batch_matmul(x 2x7x15 i8@0.05:-7, x 2x14x7 i8@0.01:4) {adj_x = true, adj_y = true} -> i8@0.0713:3",
+                        "batch_matmul(x 2x5x70 i16@0.0005, x 2x4x70 i16@0.0001) {adj_y = true} -> i16@0.03",
+                        "matrix_diag(x 2x3 i8@0.05:-7) -> i8@0.05:-7",
                         "add(x 40x9 i16@0.0005, x 9 i16@0.00031) {pot_scale_int16 = false} -> i16@0.00071",
                         "sub(x 40x9 i16@0.0005, x 9 i16@0.00031) {pot_scale_int16 = false} -> i16@0.00071",
                         "mul(x 40x9 i16@0.0005, x 9 i16@0.00031) -> i16@0.0051",
@@ -141,6 +143,17 @@ public class QuantizedKernelsTest {
                         "logistic(x 9999 i16@0.0004) -> i16@0.000030517578125",
                         "tanh(x 9999 i16@0.0002) -> i16@0.000030517578125",
                         "exp(x 999 i16@0.0001) -> i16@0.001"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "matrix_set_diag(x 3x3 i8@0.05:-7, x 3 i8@0.05:-7) -> i8@0.05:-7",
+                "scatter_nd([[1,0],[2,1]], x 2 i8@0.05:-7, [3,3]) -> i8@0.05:-7",
+                "where(x 900 i8@0.05:3) -> i64"
+            })
+    void referenceLoopsTakeTheStoredIntegers(String spec) {
+        new OneOp(spec).assertMatchesInterpreter(0);
     }
 
     @ParameterizedTest
