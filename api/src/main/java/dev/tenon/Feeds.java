@@ -85,10 +85,9 @@ final class Feeds {
         Tensor converted = given.dtype() == wanted ? given : convert(given, wanted);
         if (converted == null) {
             String fix = "convert the array to " + TensorInfo.spell(wanted) + ", in which its values must fit";
-            if (input.type().element() instanceof QuantizedType type && type.axis() == QuantizedType.PER_TENSOR) {
+            if (input.scale().isPresent()) {
                 fix += "; the input is quantized, so a real x is stored as round(x / "
-                        + type.scales().getFirst().floatValue() + ") + "
-                        + type.zeroPoints().getFirst();
+                        + (float) input.scale().getAsDouble() + ") + " + input.zeroPoint();
             }
             throw mismatch(input, "type", given.type(), fix);
         }

@@ -8,6 +8,8 @@ import dev.tenon.ir.Texts;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** An input or output of a model. */
 public final class TensorInfo {
@@ -30,7 +32,6 @@ public final class TensorInfo {
     }
 
     private static String elementType(TensorType type) {
-        if (type.element() instanceof QuantizedType) return spell(type.dtype());
         ElementType stored = type.element() instanceof QuantizedType quantized ? quantized.storage() : type.element();
         if (!(stored instanceof DType dtype)) return type.element().toString().replace("!tf_type.", "");
         return spell(dtype);
@@ -53,6 +54,27 @@ public final class TensorInfo {
     public Optional<List<Long>> shape() {
         if (!type.shape().isRanked()) return Optional.empty();
         return Optional.of(Arrays.stream(type.shape().dims()).boxed().toList());
+    }
+
+    /**
+     * Returns the step of a quantized tensor, whose stored integer {@code q} stands for {@code scale * (q - zeroPoint)}.
+     * It is empty unless the whole tensor has one scale.
+     */
+    public OptionalDouble scale() {
+        QuantizedType grid = grid();
+        return grid == null
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(grid.scales().getFirst());
+    }
+
+    /** Returns the stored integer that stands for zero, or 0 if there is no {@link #scale}. */
+    public long zeroPoint() {
+        QuantizedType grid = grid();
+        return grid == null ? 0 : grid.zeroPoints().getFirst();
+    }
+
+    private @Nullable QuantizedType grid() {
+        return type.element() instanceof QuantizedType grid && grid.scales().size() == 1 ? grid : null;
     }
 
     /** Returns a line such as {@code image: float32 ?x224x224x3}, safe to print to a terminal. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
@@ -320,18 +321,18 @@ class VerificationTest {
                 .hasMessageContainingAll("error[run-failed]", "tf.GatherV2");
     }
 
-    /** Writes a .tflite whose one signature is this function. */
-    private Path tflite(String function) throws IOException {
-        IrModule module = new Rules(List.of(Tfl.DIALECT), Tfl.CONST).parse(function);
-        new Signature("serving_default", List.of("x"), List.of("y"))
-                .attachTo(module.functions().getFirst());
+    /** Writes a .tflite in which each function is a signature, with one input that is named after it. */
+    private Path tflite(String functions) {
+        IrModule module = new Rules(List.of(Tfl.DIALECT), Tfl.CONST).parse(functions);
+        for (Func function : module.functions())
+            new Signature(function.name(), List.of(function.name() + "_in"), List.of("y")).attachTo(function);
         Path file = folder.resolve("source.tflite");
         OutputFile.at(file).write(TfliteWriter.of(module, null)::writeTo);
         return file;
     }
 
     @Test
-    void aSourceMayHaveOperatorsThatTheRuntimeExpands() throws IOException {
+    void aSourceMayHaveOperatorsThatTheRuntimeExpands() {
         Path file = tflite("""
                 func.func @f(%x: tensor<2x!quant.uniform<i8:f32, 0.5:7>>) {
                   %widths = tfl.pseudo_const dense<[[1, 2]]> : tensor<1x2xi32>
@@ -363,5 +364,29 @@ class VerificationTest {
         assertThatThrownBy(
                         () -> Tenon.load(file).compile().newSession().run(Map.of("ids", NdArray.ofInts(fives, 40, 1))))
                 .hasMessageStartingWith("error[run-failed]");
+    }
+
+    @Test
+    void anArrayThatNoSignatureTakesIsRefused() {
+        Path file = tflite("""
+                func.func @f(%x: tensor<1xf32>) {
+                  %y = tfl.sin(%x)
+                  return %y
+                }
+                func.func @g(%x: tensor<1xf32>) {
+                  %y = tfl.cos(%x)
+                  return %y
+                }
+                """);
+        NdArray one = NdArray.ofFloats(new float[] {1}, 1);
+        VerifyOptions some = VerifyOptions.defaults().withInputs(Map.of("f_in", one));
+        assertThat(Tenon.load(file)
+                        .verify(file, ConvertOptions.defaults(), some)
+                        .outputs())
+                .extracting(Verification.Output::signature)
+                .containsExactly("f", "g");
+        VerifyOptions misnamed = some.withInputs(Map.of("f_in", one, "g", one));
+        assertThatThrownBy(() -> Tenon.load(file).verify(file, ConvertOptions.defaults(), misnamed))
+                .hasMessageContainingAll("error[invalid-input]", "array \"g\"", "g(g_in: float32 1)");
     }
 }

@@ -47,16 +47,15 @@ final class BenchCommand implements Command {
     public void run(ParseResult arguments, Terminal terminal) {
         Map<String, NdArray> inputs = Options.inputs(arguments);
         SignatureRunner runner = Runners.open(Tenon.load(Options.model(arguments)), arguments);
-        runner.setInputs(
-                arguments.hasMatchedOption("--inputs")
-                        ? inputs
-                        : runner.signature().randomInputs(0));
+        if (!arguments.hasMatchedOption("--inputs")) inputs = runner.signature().randomInputs(0);
+        runner.setInputs(inputs);
         Timing timing = Timing.of(runner::run, arguments.matchedOptionValue("--seconds", Duration.ofSeconds(1)));
         List<OpTime> profile = arguments.matchedOptionValue("--profile", false)
                 ? runner.profile(Math.min(timing.runs(), MOST_PROFILED_RUNS))
                 : List.of();
 
-        BenchResult result = new BenchResult(runner.signature().key(), Runners.threads(arguments), timing, profile);
+        BenchResult result =
+                new BenchResult(runner.signature().key(), inputs, Runners.threads(arguments), timing, profile);
         if (!timing.settled()) terminal.err().println("warning: the JIT had not settled; raise --seconds");
         if (arguments.matchedOptionValue("--json", false)) terminal.out().println(result.json());
         else result.report().printTo(terminal.out());

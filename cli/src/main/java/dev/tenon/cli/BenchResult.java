@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tenon.NdArray;
 import dev.tenon.OpTime;
 import dev.tenon.Tenon;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** What {@code tenon bench} prints. The profile is empty unless one was asked for. */
-record BenchResult(String signature, int threads, Timing timing, List<OpTime> profile) {
+record BenchResult(String signature, Map<String, NdArray> inputs, int threads, Timing timing, List<OpTime> profile) {
     /** Raised when a field changes its meaning or goes; not when one is added. */
     private static final int VERSION = 1;
 
@@ -41,6 +42,7 @@ record BenchResult(String signature, int threads, Timing timing, List<OpTime> pr
                 Tenon.usesVectorApi() ? "Vector API" : "plain loops",
                 Units.time(Duration.ofNanos(timing.first())),
                 Units.time(Duration.ofNanos(timing.warmUp()))));
+        inputs.forEach((name, array) -> report.line("  input   " + name + ": " + array));
         if (profile.isEmpty()) return report;
 
         long total = Math.max(1, kinds().stream().mapToLong(Kind::nanos).sum());
@@ -59,6 +61,7 @@ record BenchResult(String signature, int threads, Timing timing, List<OpTime> pr
             json.writeStartObject();
             json.writeNumberField("version", VERSION);
             json.writeStringField("signature", signature);
+            writeInputs(json);
             json.writeNumberField("threads", threads);
             json.writeBooleanField("vector_api", Tenon.usesVectorApi());
             json.writeNumberField("median_ms", millis(timing.median()));
@@ -71,6 +74,16 @@ record BenchResult(String signature, int threads, Timing timing, List<OpTime> pr
             if (!profile.isEmpty()) writeProfile(json);
             json.writeEndObject();
         });
+    }
+
+    private void writeInputs(JsonGenerator json) throws IOException {
+        json.writeObjectFieldStart("inputs");
+        for (Map.Entry<String, NdArray> input : inputs.entrySet()) {
+            json.writeArrayFieldStart(input.getKey());
+            for (long size : input.getValue().shape()) json.writeNumber(size);
+            json.writeEndArray();
+        }
+        json.writeEndObject();
     }
 
     private void writeProfile(JsonGenerator json) throws IOException {

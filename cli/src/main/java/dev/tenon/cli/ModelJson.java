@@ -60,6 +60,10 @@ final class ModelJson {
             json.writeStringField("type", tensor.elementType());
             json.writeFieldName("shape");
             shape(tensor.shape().orElse(null));
+            if (tensor.scale().isPresent()) {
+                json.writeNumberField("scale", tensor.scale().getAsDouble());
+                json.writeNumberField("zero_point", tensor.zeroPoint());
+            }
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -12,13 +12,20 @@ class BenchCommandTest {
                         .out())
                 .contains("\"version\" : 1", "\"threads\" : 2", "\"runs\" : 5", "\"signature\" : \"serving_default\"")
                 .containsPattern("\"median_ms\" : [0-9]")
+                .containsIgnoringWhitespaces("\"inputs\" : {\"image\" : [1, 32, 32, 3]}")
                 .doesNotContain("kinds");
     }
 
     @Test
     void profilesByKindAndByOp() {
         assertThat(tenon("bench", Models.CLASSIFIER, "--profile", "--seconds=0").out())
-                .containsSubsequence("Median ", "By kind", "1 softmax", "Costliest ops", "softmax  1x10 -> 1x10");
+                .containsSubsequence(
+                        "Median ",
+                        "image: float32 1x32x32x3",
+                        "By kind",
+                        "1 softmax",
+                        "Costliest ops",
+                        "softmax  1x10 -> 1x10");
         assertThat(tenon("bench", Models.CLASSIFIER, "--profile", "--seconds=0", "--json")
                         .out())
                 .containsSubsequence("\"kinds\"", "\"count\" : 1", "\"ops\"", "\"shapes\" : \"1x10 -> 1x10\"");
