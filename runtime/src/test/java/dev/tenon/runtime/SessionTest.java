@@ -113,4 +113,14 @@ class SessionTest {
         for (int i = 0; i < 500; i++) workers.run(runs.length, (part, _) -> runs[part]++);
         assertThat(runs).containsOnly(500);
     }
+
+    @Test
+    void everyPartRunsOnceHoweverTheSharesFall() {
+        Workers workers = new Workers(4);
+        for (int parts = 1; parts <= 13; parts++) {
+            int[] runs = new int[parts];
+            for (int i = 0; i < 50; i++) workers.run(parts, (part, _) -> runs[part]++);
+            assertThat(runs).containsOnly(50);
+        }
+    }
 }

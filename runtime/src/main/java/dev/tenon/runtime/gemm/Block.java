@@ -66,20 +66,21 @@ final class Block {
             for (; row < end; row++) plainRow(row, start, width, at);
             return;
         }
+        long bytes = (long) start * Float.BYTES;
         for (; end - row > FEW_ROWS; row += Rows.TILE) {
             switch (width / Panels.LANES) {
-                case 4 -> TileLanes.tile4(this, row, start, at, last);
-                case 3 -> TileLanes.tile3(this, row, start, at, last);
-                case 2 -> TileLanes.tile2(this, row, start, at, last);
-                default -> TileLanes.tile1(this, row, start, at);
+                case 4 -> TileLanes.tile4(this, row, bytes, at, last);
+                case 3 -> TileLanes.tile3(this, row, bytes, at, last);
+                case 2 -> TileLanes.tile2(this, row, bytes, at, last);
+                default -> TileLanes.tile1(this, row, bytes, at);
             }
         }
-        for (; row < end; row++) TileLanes.row(this, row, start, width, at, last);
+        for (; row < end; row++) TileLanes.row(this, row, bytes, width, at, last);
     }
 
     /** {@link TileLanes#row} with vectors of one float. */
     private void plainRow(int row, int panel, int width, int column) {
-        float[] a = left, b = right.data;
+        float[] a = left, b = right.floats;
         int end = width - 1, second = Math.min(1, end), third = Math.min(2, end);
         float s0 = b[panel], s1 = b[panel + second], s2 = b[panel + third], s3 = b[panel + end];
         int length = rows.runLength, at = panel + width;

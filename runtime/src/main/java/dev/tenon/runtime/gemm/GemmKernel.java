@@ -60,7 +60,7 @@ final class GemmKernel implements Kernel {
         List<Product> products = factoring.products(frame, shape, right);
         long work = 0;
         for (Product product : products)
-            work += (long) (product.rows().count + Product.FETCH_COST) * product.right().data.length;
+            work += (long) (product.rows().count + Product.FETCH_COST) * product.right().size;
         Workers workers = frame.workers();
         int threads = Math.clamp(work / MIN_SHARE, 1, workers.count());
         int wanted = threads == 1 ? 1 : Math.ceilDiv(threads * BLOCKS_PER_THREAD, products.size());

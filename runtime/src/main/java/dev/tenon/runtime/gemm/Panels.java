@@ -1,6 +1,9 @@
 package dev.tenon.runtime.gemm;
 
 import dev.tenon.runtime.Machine;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,10 +19,24 @@ final class Panels {
     /** Six rows of four vectors need 29 registers. Processors with vectors of 8 floats have 16. */
     private static final int MAX_VECTORS = LANES == 8 || (LANES == 4 && !isArm()) ? 2 : 4;
 
+    private static final int CACHE_LINE = 64;
+
     final int depth;
     final int columns;
     final int count;
-    final float[] data;
+
+    /** In floats. */
+    final int size;
+
+    /**
+     * With the Vector API this is outside the heap, where it can start at a cache line, as an array cannot be made to.
+     * Loads that straddle two lines cost a tile a fifth of its speed.
+     */
+    final MemorySegment data;
+
+    /** Without the Vector API, the array behind {@link #data}. With it, one row on its way there. */
+    final float[] floats;
+
     private final int vectors;
     private final Source source;
 
@@ -44,7 +61,11 @@ final class Panels {
         columns = source.columns;
         vectors = Math.ceilDiv(columns, LANES);
         count = Math.ceilDiv(vectors, MAX_VECTORS);
-        data = new float[Math.multiplyExact(depth + 1, vectors * LANES)];
+        size = Math.multiplyExact(depth + 1, vectors * LANES);
+        floats = new float[Machine.VECTORS ? MAX_VECTORS * LANES : size];
+        data = Machine.VECTORS
+                ? Arena.ofAuto().allocate((long) size * Float.BYTES, CACHE_LINE)
+                : MemorySegment.ofArray(floats);
     }
 
     private static boolean isArm() {
@@ -87,17 +108,19 @@ final class Panels {
     }
 
     private void packRow(float[] values, int from, int pitch, int to, int width, int last) {
-        int whole = width - LANES;
+        int whole = width - LANES, at = Machine.VECTORS ? 0 : to;
         if (last == whole) {
-            gather(values, from, pitch, to, Math.min(width, columns));
+            gather(values, from, pitch, at, Math.min(width, columns));
         } else {
-            gather(values, from, pitch, to, whole);
-            gather(values, from + last * pitch, pitch, to + whole, LANES);
+            gather(values, from, pitch, at, whole);
+            gather(values, from + last * pitch, pitch, at + whole, LANES);
         }
+        if (Machine.VECTORS)
+            MemorySegment.copy(floats, 0, data, ValueLayout.JAVA_FLOAT, (long) to * Float.BYTES, width);
     }
 
     private void gather(float[] values, int from, int pitch, int to, int length) {
-        if (pitch == 1) System.arraycopy(values, from, data, to, length);
-        else for (int i = 0; i < length; i++) data[to + i] = values[from + i * pitch];
+        if (pitch == 1) System.arraycopy(values, from, floats, to, length);
+        else for (int i = 0; i < length; i++) floats[to + i] = values[from + i * pitch];
     }
 }

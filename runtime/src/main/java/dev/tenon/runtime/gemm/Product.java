@@ -6,16 +6,16 @@ import java.util.List;
 /** One matrix product, whose rows count from {@code leftAt} on the left and from {@code resultAt} in the result. */
 record Product(Rows rows, int leftAt, Panels right, int resultAt) {
     /** Fetching a weight from memory takes about as long as this many multiplications. */
-    static final int FETCH_COST = 8;
+    static final int FETCH_COST = 20;
 
     /** The floats of a right side that can stay in the second-level cache while the rows go by. */
     private static final int CACHED_RIGHT = 96 * 1024;
 
     /** The floats of the rows that a block reads and writes, if it goes through a right side that is cached. */
-    private static final int BLOCK_FLOATS = 32 * 1024;
+    private static final int BLOCK_FLOATS = 8 * 1024;
 
     /** The floats of the rows that stay in that cache while the panels of a larger right side go by. */
-    private static final int CACHED_LEFT = 128 * 1024;
+    private static final int CACHED_LEFT = 256 * 1024;
 
     /** The fewest tiles that repay the fetching of a panel. */
     private static final int MIN_TILES = 8;
@@ -25,8 +25,8 @@ record Product(Rows rows, int leftAt, Panels right, int resultAt) {
         if (rows.count == 0 || right.count == 0) return;
         int tiles = Math.ceilDiv(rows.count, Rows.TILE);
         int bands, strips;
-        if (right.data.length > CACHED_RIGHT || (tiles < 2 * wanted && tiles < right.count * 4)) {
-            strips = right.data.length > CACHED_RIGHT ? right.count : Math.min(wanted, right.count);
+        if (right.size > CACHED_RIGHT || (tiles < 2 * wanted && tiles < right.count * 4)) {
+            strips = right.size > CACHED_RIGHT ? right.count : Math.min(wanted, right.count);
             // The patches of a convolution overlap, so a row adds about one run to the cache.
             int height = Math.max(MIN_TILES, CACHED_LEFT / Rows.TILE / Math.max(1, rows.runLength));
             bands = Math.max(Math.ceilDiv(tiles, height), Math.ceilDiv(wanted, strips));

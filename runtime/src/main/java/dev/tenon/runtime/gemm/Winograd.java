@@ -34,7 +34,7 @@ final class Winograd implements Kernel {
     };
 
     /** Transforming a float takes about as long as this many multiplications in a tile. */
-    private static final int TRANSFORM_COST = 12;
+    private static final int TRANSFORM_COST = 32;
 
     /** The larger squares, or any at all, cost memory and precision, and must be estimated to gain this much. */
     private static final double LEAST_GAIN = 1.15;
