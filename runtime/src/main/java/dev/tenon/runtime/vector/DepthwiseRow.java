@@ -43,13 +43,12 @@ final class DepthwiseRow {
     }
 
     /** Rows and lines count through the batch, and the lines take the {@code slots} of {@code x} in turn. */
-    void compute(float[] x, int slots, float[] y, int row) {
+    void compute(float[] x, int slots, int row, float[] y, int out) {
         int place = row % down.places(), start = row / down.places() * down.length() + down.start(place);
         top = down.firstTap(place);
         bottom = down.endTap(place);
         for (int i = 0; i < lines.length; i++)
             lines[i] = i < top || i >= bottom ? 0 : (start + i * down.dilation()) % slots * across.length() * channels;
-        int out = row * across.places() * channels;
         if (Runs.fillVector(channels)) DepthwiseLanes.row(this, x, filter.floats(), bias.floats(), y, out);
         else for (int i = 0; i < across.places(); i++) pixel(x, filter.floats(), y, i, out + i * channels);
     }

@@ -11,7 +11,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
-import dev.tenon.runtime.gemm.Pointwise;
+import dev.tenon.runtime.gemm.LineConvolution;
 
 /**
  * conv(x * g, w) = conv(x, w * g), when g varies by channel at most. That is how a squeeze-and-excite block ends, and
@@ -31,7 +31,8 @@ final class MoveGateIntoFilter extends Rule {
     @Override
     protected Outcome rewrite(Match m) {
         m.require(
-                Pointwise.takes(m.root()) && VectorKernels.takes(m.get(product), 2), "not a 1x1 convolution of floats");
+                LineConvolution.isPointwise(m.root()) && VectorKernels.takes(m.get(product), 2),
+                "not a 1x1 convolution of floats");
         Value filter = m.operand(1);
         Shape images = m.operand(0).shape(), perChannel = Shape.of(1, 1, 1, images.dim(3));
         int side = m.get(product).operand(0).shape().equals(perChannel) ? 0 : 1;

@@ -84,6 +84,33 @@ class FusionsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"3,3,2,SAME,true", "1,2,1,SAME,true", "3,3,2,VALID,true", "5,1,2,SAME,true", "5,3,2,SAME,false"})
+    void stemBeforeDepthwise(long channels, long side, int stride, Padding padding, boolean fuses) {
+        Value x = k.random(DType.F32, 2, 65L * stride, 58L * stride + 1, channels);
+        Value wide = k.op(TflNn.CONV_2D, x, small(37, side, side, channels), weights(37))
+                .set(TflNn.PADDING, padding)
+                .set(TflNn.STRIDE_H, stride)
+                .set(TflNn.STRIDE_W, stride)
+                .value();
+        assertThat(k.assertAgrees(depthwise(wide, 37, 2)).contains("fuse-expansion"))
+                .isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,61,19,1,true", "false,61,2,1,true", "false,61,19,2,false", "false,9,19,1,false"})
+    void projectionAfterDepthwise(boolean expands, long height, long channels, int stride, boolean fuses) {
+        Value x = k.random(DType.F32, 2, height, 59, 2);
+        Value wide = depthwise(expands ? pointwise(x, 38).value() : x, 38, 1).value();
+        Value narrow = pointwise(k.op(TflMath.HARD_SWISH, wide).value(), channels)
+                .set(TflNn.STRIDE_H, stride)
+                .set(TflNn.STRIDE_W, stride)
+                .set(ACTIVATION, Activation.RELU_N1_TO_1)
+                .value();
+        assertThat(k.assertAgrees(k.op(TflMath.HARD_SWISH, narrow)).contains("fuse-projection"))
+                .isEqualTo(fuses);
+    }
+
+    @ParameterizedTest
     @CsvSource({"1,1,9,true", "2,1,9,false", "1,9,9,false", "1,1,2,false"})
     void gateBeforeConvolution(long gates, long gateWidth, long width, boolean fuses) {
         Value gate = k.random(DType.F32, gates, 1, gateWidth, 7);
@@ -93,8 +120,21 @@ class FusionsTest {
         assertThat(k.assertAgrees(last).contains("move-gate-into-filter")).isEqualTo(fuses);
     }
 
+    private Draft depthwise(Value x, long channels, int stride) {
+        return k.op(TflNn.DEPTHWISE_CONV_2D, x, small(1, 3, 3, channels), weights(channels))
+                .set(TflNn.PADDING, Padding.SAME)
+                .set(TflNn.STRIDE_H, stride)
+                .set(TflNn.STRIDE_W, stride)
+                .set(TflNn.DEPTH_MULTIPLIER, (int) (channels / x.shape().dim(3)));
+    }
+
+    /** Weights that keep a chain's values near 1, as trained ones do. */
+    private static Tensor small(long... dims) {
+        return Tensors.uniform(dims.length, DType.F32, -0.25, 0.25, dims);
+    }
+
     private Draft pointwise(Value x, long channels) {
-        return k.op(TflNn.CONV_2D, x, weights(channels, 1, 1, x.shape().dim(3)), weights(channels))
+        return k.op(TflNn.CONV_2D, x, small(channels, 1, 1, x.shape().dim(3)), weights(channels))
                 .set(TflNn.PADDING, Padding.SAME)
                 .set(TflNn.STRIDE_H, 1)
                 .set(TflNn.STRIDE_W, 1);
