@@ -123,6 +123,7 @@ public final class Tensor implements Attribute, Input {
 
     /** The size of a static shape, which must fit an array. */
     public static int lengthOf(Shape shape) {
+        if (!shape.isStatic()) throw new InvalidOpException("the size of " + shape + " is not known");
         if (shape.size() > Integer.MAX_VALUE - 8) throw new InvalidOpException(shape + " is too large to compute with");
         return (int) shape.size();
     }

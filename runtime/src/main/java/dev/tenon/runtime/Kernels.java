@@ -2,13 +2,18 @@ package dev.tenon.runtime;
 
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflEmbedding;
+import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.runtime.gemm.GemmKernels;
 import dev.tenon.runtime.move.MoveKernels;
 import dev.tenon.runtime.plain.PlainKernels;
 import dev.tenon.runtime.quantized.QuantizedKernels;
+import dev.tenon.runtime.quantized.QuantizedRules;
 import dev.tenon.runtime.recurrent.RecurrentKernels;
 import dev.tenon.runtime.vector.VectorKernels;
 import java.util.ArrayList;
@@ -66,10 +71,18 @@ public final class Kernels {
     }
 
     Kernel compile(Operation op) {
+        // Inference takes a quantized result on trust, and a kernel for plain operands would too.
+        boolean makesScales =
+                op.is(TflQuantization.QUANTIZE) || op.is(QuantizedRules.RELABEL) || op.is(TflControl.READ_VARIABLE);
+        if (!makesScales && isQuantized(op.results()) && !isQuantized(op.operands())) return new Fallback(op);
         for (Kernel.Factory factory : factories.getOrDefault(op.def(), List.of())) {
             Kernel kernel = factory.compile(op);
             if (kernel != null) return kernel;
         }
         return new Fallback(op);
+    }
+
+    private static boolean isQuantized(List<Value> values) {
+        return values.stream().anyMatch(value -> !value.isNone() && value.element() instanceof QuantizedType);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.runtime;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.Inference;
@@ -7,9 +8,11 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Texts;
 import dev.tenon.ir.Trait;
+import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.lite.ops.Tfl;
@@ -40,6 +43,10 @@ public final class Program {
         for (Func function : module.entryPoints()) {
             if (function.op().get(Tfl.INITIALIZER)) initializers.add(function);
             else entries.put(Signature.of(function).key(), function);
+            for (Value result : function.results()) {
+                if (!(result.element() instanceof DType || result.element() instanceof QuantizedType))
+                    throw unsupported(function.body().terminator(), "an output cannot be " + result.element());
+            }
             for (Operation op : function.op().walk()) compile(op);
             plans.put(function, new BufferPlan(function));
         }

@@ -1,6 +1,7 @@
 package dev.tenon.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Operation;
@@ -9,7 +10,6 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.file.TfliteWriter;
-import dev.tenon.lite.ops.Tfl;
 import dev.tenon.runtime.plain.PlainKernelsTest;
 import dev.tenon.runtime.quantized.OneOp;
 import dev.tenon.runtime.quantized.QuantizedKernelsTest;
@@ -21,17 +21,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whatever the damage to a file of one op, it runs or gets a clear error. */
+/** Whatever the damage to a file, it runs or gets a clear error. */
 class DamagedFileTest {
     private static final int ROUNDS = 40;
 
     /** Damage can also make a valid model with large tensors, which would only be slow. */
     private static final long MOST_ELEMENTS = 100_000;
+
+    /** Or one whose loop never ends. */
+    private static final int MOST_STEPS = 200;
 
     private static final String WINDOW =
             " {padding = \"SAME\", stride_h = 2 : i32, filter_height = 2 : i32, filter_width = 3 : i32, stride_w = 1 : i32}";
@@ -86,18 +92,39 @@ class DamagedFileTest {
 
     @ParameterizedTest
     @MethodSource("models")
-    void itRunsOrIsRefused(String spec) {
-        byte[] file = TfliteWriter.of(new OneOp(spec).module()).toByteArray();
-        Random random = new Random(spec.hashCode());
+    void oneOpRunsOrIsRefused(String spec) {
+        assertSurvives(TfliteWriter.of(new OneOp(spec).module()).toByteArray(), ROUNDS);
+    }
+
+    @Test
+    void loopsBranchesAndVariablesRunOrAreRefused() {
+        assertSurvives(ControlFlowTest.accumulator(), 40 * ROUNDS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sum(x 2x3 i32, [1]) -> i8@0.1",
+                "fully_connected(x 2x3x0 f32, x 4x0 f32, none) -> f32",
+                "resize_nearest_neighbor(x 1x0x2x1 i8, [2,2]) -> i8",
+                "var_handle(none) {shared_name = \"v\"} -> !tf_type.resource"
+            })
+    void anOpThatMakesNoSenseIsRefused(String spec) {
+        OneOp model = new OneOp(spec);
+        assertThatThrownBy(() -> model.run(model.newSession(), model.inputs(0))).isInstanceOf(Diagnostic.class);
+    }
+
+    private static void assertSurvives(byte[] file, int rounds) {
+        Random random = new Random(Arrays.hashCode(file));
         int refused = 0;
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int round = 0; round < rounds; round++) {
             try {
                 run(Damage.to(file, random));
             } catch (Diagnostic e) {
                 refused++;
             }
         }
-        assertThat(refused).isStrictlyBetween(0, ROUNDS);
+        assertThat(refused).isStrictlyBetween(0, rounds);
     }
 
     private static void run(byte[] file) {
@@ -108,13 +135,20 @@ class DamagedFileTest {
                     .allMatch(input ->
                             input.shape().isStatic() && !isLarge(input) && Cells.of(input.element()) != Cells.OBJECTS);
             for (Operation op : function.body().walk())
-                canFeed &= op.is(Tfl.STATE) || op.results().stream().noneMatch(DamagedFileTest::isLarge);
+                canFeed &= op.results().stream().noneMatch(DamagedFileTest::isLarge);
             if (!canFeed) return;
             List<Tensor> inputs = function.arguments().stream()
                     .map(input -> Tensors.uniform(
                             0, input.dtype(), 0, 2, input.shape().dims()))
                     .toList();
-            program.newSession(1).run(key, inputs);
+            Session session = program.newSession(1);
+            AtomicInteger steps = new AtomicInteger();
+            session.observe((op, results, _) -> {
+                boolean endless = steps.incrementAndGet() > MOST_STEPS
+                        || results.stream().anyMatch(each -> each.size() > MOST_ELEMENTS);
+                if (endless) throw Program.failure(op, "the test stops here");
+            });
+            session.run(key, inputs);
         });
     }
 

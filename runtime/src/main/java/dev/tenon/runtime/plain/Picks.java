@@ -27,16 +27,16 @@ final class Picks {
             return null;
         return frame -> {
             Register x = frame.operand(0), y = frame.result();
+            if (y.size() == 0) return () -> {};
             List<Input> operands = new ArrayList<>();
             operands.add(Tensor.ofLongs(
                     DType.I32, x.shape(), LongStream.rangeClosed(1, x.size()).toArray()));
             for (int i = 1; i < frame.operandCount(); i++)
                 operands.add(frame.operand(i).view());
             Register numbers = Register.of(DType.I32);
-            numbers.set(op.def()
-                    .semantics()
-                    .evaluate(Inference.of(op.def(), op.attributes(), operands, List.of()))
-                    .getFirst());
+            Inference numbered = Inference.of(op.def(), op.attributes(), operands, List.of());
+            if (!numbered.canEvaluate()) throw new InvalidOpException("its operand is empty");
+            numbers.set(op.def().semantics().evaluate(numbered).getFirst());
             int[] sources = numbers.ints();
             return () -> {
                 for (int at = 0, end; at < y.size(); at = end) {

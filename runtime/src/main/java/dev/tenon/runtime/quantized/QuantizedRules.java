@@ -22,8 +22,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Rewrites quantized ops into ones that have kernels already. */
-final class QuantizedRules {
-    static final OpDef RELABEL =
+public final class QuantizedRules {
+    public static final OpDef RELABEL =
             new OpDef("runtime.relabel", "The same integers, with or without a scale.", new Relabel(), Trait.PURE);
 
     /** The ops that move or order stored values, and never look at a scale. */
