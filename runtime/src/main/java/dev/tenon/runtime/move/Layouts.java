@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves whose every position follows from shapes and constants. */
 final class Layouts {
+    /** So many elements fit the first-level cache with room to spare. */
+    private static final int BAND = 2048;
+
     private Layouts() {}
 
     static @Nullable Kernel transpose(Operation op) {
@@ -71,6 +74,7 @@ final class Layouts {
     private static Kernel.Step pieces(Frame frame, Register whole, long axis, List<Register> parts, boolean joins) {
         if (whole.size() == 0) return () -> {};
         int rows = (int) whole.shape().slice(0, whole.shape().axis(axis)).size();
+        if (whole.size() / rows <= BAND) return inBands(frame, whole, rows, parts.toArray(Register[]::new), joins);
         int[] wholeStrides = {whole.size() / rows, 1};
         List<Kernel.Step> steps = new ArrayList<>();
         int left = 0;
@@ -83,6 +87,23 @@ final class Layouts {
             left += dims[1];
         }
         return Shares.inTurn(steps);
+    }
+
+    /** Short rows go a band at a time, so that the pieces find the cache lines that they share still there. */
+    private static Kernel.Step inBands(Frame frame, Register whole, int rows, Register[] parts, boolean joins) {
+        int pitch = whole.size() / rows, height = BAND / pitch;
+        return Shares.of(frame, rows, pitch, (from, to) -> {
+            for (int top = from; top < to; top += height) {
+                int count = Math.min(height, to - top), at = top * pitch;
+                for (Register part : parts) {
+                    int width = part.size() / rows;
+                    if (joins)
+                        Transfer.copyRows(part.array(), top * width, width, whole.array(), at, pitch, count, width);
+                    else Transfer.copyRows(whole.array(), at, pitch, part.array(), top * width, width, count, width);
+                    at += width;
+                }
+            }
+        });
     }
 
     /** Fills only the margins, axis by axis, and copies the operand into what is left. */

@@ -52,8 +52,7 @@ final class Transfer {
                 sourcePitch = walk.pitch(0),
                 targetPitch = walk.pitch(1);
         if (sourceStep == 1 && targetStep == 1) {
-            for (int row = 0; row < rows; row++)
-                copyRun(x, from + row * sourcePitch, y, to + row * targetPitch, columns);
+            copyRows(x, from, sourcePitch, y, to, targetPitch, rows, columns);
             return;
         }
         int tile = sourceStep == 0 ? columns : TILE;
@@ -70,6 +69,11 @@ final class Transfer {
                         count);
             }
         }
+    }
+
+    static void copyRows(Object x, int from, int pitch, Object y, int to, int targetPitch, int rows, int columns) {
+        if (columns == 1) copyEach(x, from, pitch, y, to, targetPitch, rows);
+        else for (int row = 0; row < rows; row++) copyRun(x, from + row * pitch, y, to + row * targetPitch, columns);
     }
 
     /** Knowing the type spares the copy its checks. */

@@ -129,6 +129,8 @@ class MoveKernelsTest {
                         k.random(type, 91, 0, 77),
                         k.random(type, 91, 1, 77))
                 .set(AXIS, -2));
+        assertAgrees(k -> k.op(TflArray.CONCATENATION, k.random(type, 3, 3001), k.random(type, 3, 1))
+                .set(AXIS, 1));
         assertAgrees(k -> k.op(TflArray.PACK, k.random(type), k.random(type)).set(AXIS, 0));
         for (int axis : new int[] {0, 1, -1}) {
             assertAgrees(k -> k.op(TflArray.PACK, k.random(type, 3, 4), k.random(type, 3, 4))
