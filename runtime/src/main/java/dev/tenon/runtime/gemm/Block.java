@@ -67,7 +67,10 @@ final class Block {
             return;
         }
         long bytes = (long) start * Float.BYTES;
-        for (; end - row > FEW_ROWS; row += Rows.TILE) {
+        int spare = (end - row) % Rows.TILE, tiled = spare > FEW_ROWS ? end : end - spare;
+        // Single rows go first: they are quicker than a tile at bringing the panel into the cache.
+        for (int single = tiled; single < end; single++) TileLanes.row(this, single, bytes, width, at, last);
+        for (; row < tiled; row += Rows.TILE) {
             switch (width / Panels.LANES) {
                 case 4 -> TileLanes.tile4(this, row, bytes, at, last);
                 case 3 -> TileLanes.tile3(this, row, bytes, at, last);
@@ -75,7 +78,6 @@ final class Block {
                 default -> TileLanes.tile1(this, row, bytes, at);
             }
         }
-        for (; row < end; row++) TileLanes.row(this, row, bytes, width, at, last);
     }
 
     /** {@link TileLanes#row} with vectors of one float. */

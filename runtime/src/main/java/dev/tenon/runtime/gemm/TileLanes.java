@@ -25,6 +25,9 @@ final class TileLanes {
     private static final long BYTES = SPECIES.vectorByteSize();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
+    /** A row reads its panel at this many places in turn, because the processor fetches ahead of each. */
+    private static final int STREAMS = 8;
+
     private TileLanes() {}
 
     static void tile4(Block block, int row, long panel, int column, int last) {
@@ -310,16 +313,21 @@ final class TileLanes {
         FloatVector s2 = fromMemorySegment(SPECIES, b, panel + b2, ORDER),
                 s3 = fromMemorySegment(SPECIES, b, panel + b3, ORDER);
         int length = block.rows.runLength;
-        long pitch = (long) width * Float.BYTES, at = panel + pitch;
+        int stretch = Math.ceilDiv(length, STREAMS);
+        long pitch = (long) width * Float.BYTES, start = panel + pitch;
         for (int run : block.rows.runs) {
             int from = block.leftAt + run + block.rows.from[row];
-            for (int k = 0; k < length; k++, at += pitch) {
-                FloatVector x = broadcast(SPECIES, a[from + k]);
-                s0 = x.fma(fromMemorySegment(SPECIES, b, at, ORDER), s0);
-                s1 = x.fma(fromMemorySegment(SPECIES, b, at + b1, ORDER), s1);
-                s2 = x.fma(fromMemorySegment(SPECIES, b, at + b2, ORDER), s2);
-                s3 = x.fma(fromMemorySegment(SPECIES, b, at + b3, ORDER), s3);
+            for (int first = 0; first < stretch; first++) {
+                for (int k = first; k < length; k += stretch) {
+                    long at = start + k * pitch;
+                    FloatVector x = broadcast(SPECIES, a[from + k]);
+                    s0 = x.fma(fromMemorySegment(SPECIES, b, at, ORDER), s0);
+                    s1 = x.fma(fromMemorySegment(SPECIES, b, at + b1, ORDER), s1);
+                    s2 = x.fma(fromMemorySegment(SPECIES, b, at + b2, ORDER), s2);
+                    s3 = x.fma(fromMemorySegment(SPECIES, b, at + b3, ORDER), s3);
+                }
             }
+            start += length * pitch;
         }
         int to = block.to[row] + column;
         s0.intoArray(c, to);
