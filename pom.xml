@@ -23,6 +23,7 @@
     <module>testkit</module>
     <module>kernels</module>
     <module>tensorflow</module>
+    <module>keras</module>
     <module>lite</module>
     <module>lowering</module>
     <module>runtime</module>
@@ -84,6 +85,16 @@
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-api</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-keras</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.23.0</version>
       </dependency>
       <dependency>
         <groupId>com.google.flatbuffers</groupId>

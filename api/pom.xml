@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
+      <artifactId>tenon-keras</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
       <artifactId>tenon-lowering</artifactId>
     </dependency>
     <dependency>

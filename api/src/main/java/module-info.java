@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.tenon.api {
     requires dev.tenon.ir;
+    requires dev.tenon.keras;
     requires dev.tenon.kernels;
     requires dev.tenon.lite;
     requires dev.tenon.lowering;

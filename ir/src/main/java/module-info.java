@@ -6,6 +6,7 @@ module dev.tenon.ir {
     requires static transitive org.jspecify;
 
     exports dev.tenon.ir to
+            dev.tenon.keras,
             dev.tenon.kernels,
             dev.tenon.tensorflow,
             dev.tenon.lite,
@@ -13,6 +14,7 @@ module dev.tenon.ir {
             dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.ir.pass to
+            dev.tenon.keras,
             dev.tenon.kernels,
             dev.tenon.tensorflow,
             dev.tenon.lite,

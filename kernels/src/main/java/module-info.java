@@ -6,6 +6,7 @@ module dev.tenon.kernels {
     requires transitive dev.tenon.ir;
 
     exports dev.tenon.kernels to
+            dev.tenon.keras,
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,

@@ -10,9 +10,11 @@ module dev.tenon.tensorflow {
     requires static transitive org.jspecify;
 
     exports dev.tenon.tensorflow.ops to
+            dev.tenon.keras,
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.tensorflow.io to
+            dev.tenon.keras,
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.tensorflow.executor to

@@ -2,6 +2,8 @@ package dev.tenon;
 
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.keras.KerasModel;
+import dev.tenon.keras.file.KerasFile;
 import dev.tenon.lite.file.TfliteFile;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.tensorflow.io.TfModel;
@@ -15,6 +17,7 @@ interface Source {
     record Lowered(IrModule module, @Nullable TfliteReader origin) {}
 
     static Source open(Path path) {
+        if (KerasFile.isAt(path)) return new KerasSource(KerasModel.open(path));
         return TfliteFile.isAt(path)
                 ? new TfliteSource(TfliteFile.open(path))
                 : new TensorFlowSource(TfModel.open(path));

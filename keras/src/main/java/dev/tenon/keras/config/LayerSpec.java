@@ -1,0 +1,33 @@
+package dev.tenon.keras.config;
+
+import dev.tenon.ir.Texts;
+
+/** A layer, or a model, as the file describes it. */
+public record LayerSpec(Json json) {
+    /** Its Python class. */
+    public String kind() {
+        return json.get("class_name").string();
+    }
+
+    /** The Python module of its class; empty in an .h5 file. */
+    public String module() {
+        return json.get("module").string("");
+    }
+
+    public Json config() {
+        return json.get("config");
+    }
+
+    /** The name by which its model refers to it. */
+    public String name() {
+        return json.get("name").string(config().get("name").string(""));
+    }
+
+    public boolean isTrainable() {
+        return config().get("trainable").bool(true);
+    }
+
+    public String describe() {
+        return kind() + " layer " + Texts.quote(name());
+    }
+}

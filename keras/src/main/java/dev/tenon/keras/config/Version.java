@@ -1,0 +1,25 @@
+package dev.tenon.keras.config;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The Keras that saved a file, which decides defaults and formulas. */
+public record Version(int major, int minor) {
+    private static final Pattern FORM = Pattern.compile("(\\d{1,3})\\.(\\d{1,3}).*");
+
+    /** Such as {@code 3.8.0} or {@code 2.2.4-tf}. */
+    public static Optional<Version> parse(String text) {
+        Matcher match = FORM.matcher(text.strip());
+        if (!match.matches()) return Optional.empty();
+        return Optional.of(new Version(Integer.parseInt(match.group(1)), Integer.parseInt(match.group(2))));
+    }
+
+    public boolean isKeras3() {
+        return major >= 3;
+    }
+
+    public boolean isAtLeast(int otherMajor, int otherMinor) {
+        return major != otherMajor ? major > otherMajor : minor >= otherMinor;
+    }
+}

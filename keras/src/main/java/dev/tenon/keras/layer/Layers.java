@@ -1,0 +1,31 @@
+package dev.tenon.keras.layer;
+
+import dev.tenon.keras.config.LayerSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Every layer that Tenon reads. */
+public final class Layers {
+    /** A heading of the reference, and the layers under it. */
+    public record Family(String title, List<Layer> layers) {}
+
+    public static final List<Family> FAMILIES =
+            List.of(new Family("Models", Models.LAYERS), new Family("Core", CoreLayers.LAYERS));
+
+    private static final Map<String, Layer> BY_KIND = new HashMap<>();
+
+    static {
+        for (Family family : FAMILIES) for (Layer layer : family.layers) BY_KIND.put(layer.kind(), layer);
+    }
+
+    private Layers() {}
+
+    /** Null for a class that is not Keras's own, even if it has the name of one that is. */
+    public static @Nullable Layer find(LayerSpec spec) {
+        String module = spec.module();
+        boolean builtIn = module.isEmpty() || module.matches("(tf_)?keras(\\..*)?");
+        return builtIn ? BY_KIND.get(spec.kind()) : null;
+    }
+}

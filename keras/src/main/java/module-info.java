@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Keras files, read into the {@code tf} dialect. */
+@NullMarked
+module dev.tenon.keras {
+    requires transitive dev.tenon.ir;
+    requires dev.tenon.kernels;
+    requires dev.tenon.tensorflow;
+    requires com.fasterxml.jackson.core;
+    requires io.jhdf;
+    requires static transitive org.jspecify;
+
+    exports dev.tenon.keras to
+            dev.tenon.api;
+    exports dev.tenon.keras.file to
+            dev.tenon.api;
+}
