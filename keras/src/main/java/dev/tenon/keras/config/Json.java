@@ -78,6 +78,11 @@ public final class Json {
         return new Json(key, scalar, null, null);
     }
 
+    /** A list under the same key. */
+    public Json withItems(List<Json> others) {
+        return new Json(key, null, others, null);
+    }
+
     public boolean isNull() {
         return scalar == null && items == null && fields == null;
     }

@@ -35,6 +35,15 @@ public sealed interface Nest {
         return all;
     }
 
+    /** The tensors and plain values in it, in order. */
+    default List<Nest> leaves() {
+        List<Nest> all = new ArrayList<>();
+        if (this instanceof Items list) for (Nest item : list.items) all.addAll(item.leaves());
+        else if (this instanceof Fields map) for (Nest field : map.fields.values()) all.addAll(field.leaves());
+        else all.add(this);
+        return all;
+    }
+
     default Masked tensor() {
         List<Masked> all = tensors();
         if (all.size() != 1) throw Refusal.invalid("it needs one tensor where it has " + all.size());

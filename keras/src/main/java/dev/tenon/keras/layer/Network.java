@@ -7,7 +7,6 @@ import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.config.Variables;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -61,13 +60,17 @@ final class Network {
                 List<Json> nodes = layer.json().get("inbound_nodes").items();
                 List<Nest> done = results(layer.name());
                 while (done.size() < nodes.size()
-                        && sources(nodes.get(done.size())).stream().allMatch(this::isReady)) {
-                    done.add(call.invoke(layer, variables.get(i), arguments(nodes.get(done.size()))));
+                        && InboundNodes.references(layer, nodes.get(done.size())).stream()
+                                .allMatch(this::isReady)) {
+                    done.add(call.invoke(
+                            layer,
+                            variables.get(i),
+                            new InboundNodes(this::resolve).arguments(layer, nodes.get(done.size()))));
                     progress = true;
                 }
             }
         }
-        return resolve(model.config().get("output_layers"));
+        return new InboundNodes(this::resolve).structure(model.config().get("output_layers"));
     }
 
     private List<Nest> results(String layer) {
@@ -76,30 +79,15 @@ final class Network {
         return found;
     }
 
-    private boolean isReady(Source source) {
-        return source.node < results(source.layer).size();
+    private boolean isReady(InboundNodes.Reference source) {
+        return source.node() < results(source.layer()).size();
     }
 
-    private Arguments arguments(Json node) {
-        if (!node.isObject()) return Arguments.of(resolve(node));
-        Map<String, Nest> named = new LinkedHashMap<>();
-        node.get("kwargs").fields().forEach((name, value) -> named.put(name, resolve(value)));
-        return new Arguments(
-                node.get("args").items().stream().map(this::resolve).toList(), named);
-    }
-
-    private Nest resolve(Json json) {
-        Source source = source(json);
-        if (source != null) {
-            if (!isReady(source)) throw Refusal.invalid("layer " + Texts.quote(source.layer) + " depends on itself");
-            return results(source.layer).get(source.node).tensors().get(source.tensor);
-        }
-        if (sources(json).isEmpty()) return new Nest.Plain(json);
-        if (json.isList())
-            return new Nest.Items(json.items().stream().map(this::resolve).toList());
-        Map<String, Nest> fields = new LinkedHashMap<>();
-        json.fields().forEach((name, value) -> fields.put(name, resolve(value)));
-        return new Nest.Fields(fields);
+    private Nest resolve(InboundNodes.Reference reference) {
+        List<Nest> calls = results(reference.layer());
+        return calls.get(calls.size() == 1 ? 0 : (int) reference.node())
+                .tensors()
+                .get((int) reference.tensor());
     }
 
     private static @Nullable Source source(Json json) {
