@@ -11,8 +11,13 @@ public final class Layers {
     /** A heading of the reference, and the layers under it. */
     public record Family(String title, List<Layer> layers) {}
 
-    public static final List<Family> FAMILIES =
-            List.of(new Family("Models", Models.LAYERS), new Family("Core", CoreLayers.LAYERS));
+    public static final List<Family> FAMILIES = List.of(
+            new Family("Models", Models.LAYERS),
+            new Family("Core", CoreLayers.LAYERS),
+            new Family("Activation", ActivationLayers.LAYERS),
+            new Family("Merging", MergingLayers.LAYERS),
+            new Family("Regularization", TrainingLayers.REGULARIZATION),
+            new Family("Augmentation", TrainingLayers.AUGMENTATION));
 
     private static final Map<String, Layer> BY_KIND = new HashMap<>();
 
