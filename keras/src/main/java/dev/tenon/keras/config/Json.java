@@ -83,6 +83,17 @@ public final class Json {
         return new Json(key, null, others, null);
     }
 
+    /** This object, with one field replaced or added. */
+    Json with(String name, Json field) {
+        Map<String, Json> changed = new LinkedHashMap<>(fields());
+        changed.put(name, field);
+        return new Json(key, null, null, changed);
+    }
+
+    Json with(String name, boolean flag) {
+        return with(name, new Json(name, flag, null, null));
+    }
+
     public boolean isNull() {
         return scalar == null && items == null && fields == null;
     }

@@ -27,6 +27,11 @@ public record LayerSpec(Json json) {
         return config().get("trainable").bool(true);
     }
 
+    /** The same layer, with a switch set. */
+    public LayerSpec with(String option, boolean flag) {
+        return new LayerSpec(json.with("config", config().with(option, flag)));
+    }
+
     public String describe() {
         return kind() + " layer " + Texts.quote(name());
     }

@@ -2,23 +2,39 @@ package dev.tenon.keras.layer;
 
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
+import dev.tenon.ir.Builtin;
 import dev.tenon.ir.DType;
+import dev.tenon.ir.HandleType;
 import dev.tenon.ir.Input;
 import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
+import dev.tenon.keras.config.Refusal;
+import dev.tenon.keras.config.Variables;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
+import dev.tenon.tensorflow.ops.TfState;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** Builds {@code tf} ops in the words that layers need. Sizes may be unknown; ranks are known. */
 public final class Graph extends Builder {
+    private final Map<Variables, String> statePrefixes = new HashMap<>();
+    private final Map<String, TensorType> stateTypes = new HashMap<>();
+
     public Graph(Block block) {
         super(Tf.CONST, block, Location.UNKNOWN);
     }
@@ -86,6 +102,48 @@ public final class Graph extends Builder {
         return op(TfArray.STRIDED_SLICE, x, Tensor.ints(index), Tensor.ints(index + 1), Tensor.ints(1))
                 .set(ArrayAttrs.SHRINK_AXIS_MASK, 1)
                 .value();
+    }
+
+    /** The sizes of the axes from this one on. */
+    public List<Value> sizes(Value x, int from) {
+        return IntStream.range(from, x.rank()).mapToObj(axis -> size(x, axis)).toList();
+    }
+
+    public Value zeros(List<? extends Input> sizes, DType dtype) {
+        return call(TfArray.FILL, stack(sizes, 0), Tensor.scalar(dtype, 0));
+    }
+
+    /** Into equal parts. */
+    public List<Value> split(Value x, int parts, int axis) {
+        return op(TfArray.SPLIT, index(axis), x)
+                .types(Collections.nCopies(parts, TensorType.unranked(x.dtype())))
+                .values();
+    }
+
+    /** Handles to variables that start at zero and outlast a run. All calls of the layer that owns them share them. */
+    List<Value> stateVariables(Variables owner, String layer, List<TensorType> types) {
+        String prefix = statePrefixes.computeIfAbsent(owner, _ -> layer + "/state_" + statePrefixes.size());
+        List<Value> handles = new ArrayList<>();
+        for (TensorType type : types) {
+            String name = prefix + "_" + handles.size();
+            Operation handle = op(TfState.VAR_HANDLE_OP)
+                    .set(TfState.SHARED_NAME, name)
+                    .set(TfControl.SHAPE, type.shape())
+                    .type(TensorType.of(HandleType.RESOURCE.holding(type)))
+                    .build();
+            handles.add(handle.result());
+            TensorType earlier = stateTypes.putIfAbsent(name, type);
+            if (earlier == null) {
+                new Builder(Tf.CONST, Objects.requireNonNull(handle.parent()))
+                        .op(TfState.GLOBAL_TENSOR)
+                        .set(Builtin.SYM_NAME, name)
+                        .set(OpDef.VALUE, Tensor.splat(type.shape(), Tensor.scalar(type.dtype(), 0)))
+                        .build();
+            } else if (!earlier.equals(type)) {
+                throw Refusal.invalid("its calls need a state of both " + earlier + " and " + type);
+            }
+        }
+        return handles;
     }
 
     public Value stack(List<? extends Input> parts, int axis) {

@@ -15,6 +15,8 @@ public final class Layers {
             new Family("Models", Models.LAYERS),
             new Family("Core", CoreLayers.LAYERS),
             new Family("Activation", ActivationLayers.LAYERS),
+            new Family("Recurrent", RecurrentLayers.LAYERS),
+            new Family("Recurrent cells", CellLayers.LAYERS),
             new Family("Merging", MergingLayers.LAYERS),
             new Family("Regularization", TrainingLayers.REGULARIZATION),
             new Family("Augmentation", TrainingLayers.AUGMENTATION));
