@@ -25,6 +25,13 @@
       <groupId>io.jhdf</groupId>
       <artifactId>jhdf</artifactId>
       <version>0.11.0</version>
+      <exclusions>
+        <!-- It carries native code, for a codec that Keras never uses. -->
+        <exclusion>
+          <groupId>at.yawk.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>

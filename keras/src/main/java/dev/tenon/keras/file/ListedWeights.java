@@ -1,29 +1,86 @@
 package dev.tenon.keras.file;
 
+import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Variables;
-import io.jhdf.api.Group;
+import dev.tenon.keras.config.Version;
+import dev.tenon.keras.file.Assignment.Mismatch;
+import dev.tenon.keras.file.Assignment.Need;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The layout of .h5 files: a list of weights for each of the model's own layers, with the trainable ones first. */
-record ListedWeights(Group root) implements KerasFile.Weights {
-    @Override
-    public void fill(Variables model) {
-        for (Variables layer : model.parts()) {
-            List<Variables.Slot> slots = new ArrayList<>();
-            collect(layer, true, slots);
-            collect(layer, false, slots);
-            if (slots.isEmpty()) continue;
-            Group group =
-                    (Group) root.getByPath(Objects.requireNonNull(layer.layer()).name());
-            String[] names = (String[]) group.getAttribute("weight_names").getData();
-            for (int i = 0; i < names.length; i++) Datasets.fill(slots.get(i), group.getDatasetByPath(names[i]));
+/** The layout of .h5 files: one flat list of weights for each of the model's own layers. */
+final class ListedWeights implements KerasFile.Weights {
+    private final String file;
+    private final Version version;
+    private final boolean theano;
+    private final Map<String, List<Stored>> lists = new LinkedHashMap<>();
+
+    ListedWeights(Hdf5 root, Version version) {
+        this.file = root.file();
+        this.version = version;
+        this.theano = "theano".equals(root.text("backend"));
+        for (String layer : present(root.texts("layer_names"), "the list of layers")) {
+            Hdf5 group = present(root.group(layer), "the layer " + Texts.quote(layer));
+            List<Stored> weights = new ArrayList<>();
+            for (String name : present(group.texts("weight_names"), "the list of weights of " + Texts.quote(layer))) {
+                if (!name.contains("StateVar")) // a random layer's generator
+                weights.add(present(group.weight(name), "the weight " + Texts.quote(name)));
+            }
+            if (!weights.isEmpty()) lists.put(layer, weights);
         }
     }
 
-    private static void collect(Variables layer, boolean trainable, List<Variables.Slot> slots) {
-        for (Variables.Slot slot : layer.slots()) if (slot.isTrainable() == trainable) slots.add(slot);
-        for (Variables part : layer.parts()) collect(part, trainable, slots);
+    private <T> T present(@Nullable T part, String what) {
+        if (part == null) throw Errors.corrupt(file, what + " is missing");
+        return part;
+    }
+
+    @Override
+    public void fill(Variables model) {
+        pair(model).forEach((layer, weights) -> {
+            if (theano && weights.stream().anyMatch(weight -> weight.shape().rank() > 2)) {
+                String fix = "load it with Keras 2.2 on TensorFlow, which mirrors them, and save it again";
+                throw Errors.unsupported(file, "it was saved on Theano, whose convolution kernels are mirrored", fix);
+            }
+            Assignment.fill(file, layer, assignment -> {
+                List<Need> order = new WeightOrder(assignment, layer).of(weights, version);
+                assignment.assign(layer, order, weights);
+            });
+        });
+    }
+
+    /** By name; or, for weights from another instance of the model, whose layers have other numbers, by position. */
+    private Map<Variables, List<Stored>> pair(Variables model) {
+        List<Variables> weighted = model.parts().stream()
+                .filter(layer -> !Assignment.below(layer).isEmpty())
+                .toList();
+        Map<Variables, List<Stored>> pairs = new LinkedHashMap<>();
+        if (names(model.parts()).containsAll(lists.keySet()) && lists.keySet().containsAll(names(weighted))) {
+            for (Variables layer : model.parts()) {
+                List<Stored> list = lists.get(name(layer));
+                if (list != null && layer.isBuilt()) pairs.put(layer, list);
+            }
+        } else if (weighted.size() == lists.size()) {
+            for (List<Stored> list : lists.values()) pairs.put(weighted.get(pairs.size()), list);
+        } else {
+            String why = "it has " + Texts.count(weighted.size(), "layer") + " with weights, and the file has "
+                    + lists.size();
+            throw Assignment.diagnostic(file, new Mismatch(model, why));
+        }
+        return pairs;
+    }
+
+    private static Set<String> names(List<Variables> layers) {
+        return layers.stream().map(ListedWeights::name).collect(Collectors.toSet());
+    }
+
+    private static String name(Variables layer) {
+        return Objects.requireNonNull(layer.layer()).name();
     }
 }

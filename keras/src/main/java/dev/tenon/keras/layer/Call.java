@@ -50,6 +50,7 @@ public final class Call {
             Layer layer = Layers.find(spec);
             if (layer == null) throw Refusal.unsupported("Tenon does not know this layer");
             graph.setLocation(Location.named(spec.name()));
+            variables.markBuilt();
             Call call = new Call(graph, version, spec, variables, arguments, layer.casts());
             Nest result = layer.body().apply(call);
             call.requireAllRead();

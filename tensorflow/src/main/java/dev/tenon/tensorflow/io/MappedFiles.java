@@ -12,13 +12,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Maps the files of a model into memory, for as long as anything refers to them. */
-final class MappedFiles {
+public final class MappedFiles {
     private static final MemorySegment LFS_POINTER =
             MemorySegment.ofArray("version https://git-lfs.".getBytes(StandardCharsets.US_ASCII));
 
     private MappedFiles() {}
 
-    static MemorySegment map(Path file) {
+    public static MemorySegment map(Path file) {
         // Opening a pipe would wait for ever.
         if (Files.exists(file) && !Files.isRegularFile(file)) throw unreadable(file, "it is not a regular file");
         try (FileChannel channel = FileChannel.open(file)) {
