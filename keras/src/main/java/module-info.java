@@ -5,7 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.tenon.keras {
     requires transitive dev.tenon.ir;
     requires dev.tenon.kernels;
-    requires dev.tenon.tensorflow;
+    requires transitive dev.tenon.tensorflow;
     requires com.fasterxml.jackson.core;
     requires io.jhdf;
     requires static transitive org.jspecify;

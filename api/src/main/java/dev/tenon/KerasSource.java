@@ -1,30 +1,25 @@
 package dev.tenon;
 
+import dev.tenon.tensorflow.io.ImportOptions;
+
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.keras.KerasModel;
 import dev.tenon.lowering.TfToTflite;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** A Keras file. */
 record KerasSource(KerasModel model) implements Source {
     @Override
     public ModelInfo inspect(Set<String> tags) {
-        return new ModelInfo(
-                "keras",
-                List.of(),
-                List.of(),
-                List.of(),
-                new SignatureInfo("", List.of(), List.of()),
-                new TreeMap<>(),
-                0);
+        KerasModel.Description found = model.describe(new ImportOptions(List.of(), tags, List.of(), List.of()));
+        return new ModelInfo("keras", List.of(), List.of(), List.of(TensorFlowSource.signature(found.signature())), new SignatureInfo("", List.of(), List.of()), found.layerCounts(), found.weightBytes());
     }
 
     @Override
     public IrModule imported(ConvertOptions options, PassContext context) {
-        return model.importModule();
+        return model.importModule(options.importOptions());
     }
 
     @Override

@@ -32,7 +32,7 @@ public final class ModelInfo {
     }
 
     /**
-     * Returns how the model is stored: {@code saved-model}, {@code graph-def} or {@code tflite}. Later versions may add
+     * Returns how the model is stored: {@code saved-model}, {@code graph-def}, {@code keras} or {@code tflite}. Later versions may add
      * formats.
      */
     public String format() {
@@ -66,7 +66,7 @@ public final class ModelInfo {
 
     /**
      * Returns how many ops of each kind the signatures reach, or the whole graph has if there are none, by names such
-     * as {@code Conv2D}. A function counts once, however often it is called.
+     * as {@code Conv2D}. A function counts once, however often it is called. For a Keras model, these are its layers by class.
      */
     public SortedMap<String, Integer> operatorCounts() {
         return Collections.unmodifiableSortedMap(operatorCounts);

@@ -18,11 +18,15 @@ record TensorFlowSource(TfModel model) implements Source {
             case GRAPH_DEF -> "graph-def";
         };
         List<SignatureInfo> signatures = found.signatures().stream()
-                .map(each -> new SignatureInfo(each.key(), tensors(each.inputs()), tensors(each.outputs())))
+                .map(TensorFlowSource::signature)
                 .toList();
         SignatureInfo likely = new SignatureInfo("", tensors(found.likelyInputs()), tensors(found.likelyOutputs()));
         return new ModelInfo(
                 format, found.tagSets(), found.tags(), signatures, likely, found.opCounts(), found.weightBytes());
+    }
+
+    static SignatureInfo signature(ModelDescription.SignatureInfo found) {
+        return new SignatureInfo(found.key(), tensors(found.inputs()), tensors(found.outputs()));
     }
 
     private static List<TensorInfo> tensors(List<ModelDescription.TensorInfo> tensors) {

@@ -1,55 +1,163 @@
 package dev.tenon.keras;
 
-import dev.tenon.ir.Builtin;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
+
+import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
-import dev.tenon.ir.Value;
+import dev.tenon.ir.TensorType;
+import dev.tenon.keras.config.LayerSpec;
+import dev.tenon.keras.config.Policy;
+import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.config.Variables;
 import dev.tenon.keras.file.KerasFile;
-import dev.tenon.keras.layer.Arguments;
-import dev.tenon.keras.layer.Call;
-import dev.tenon.keras.layer.Graph;
+import dev.tenon.keras.layer.Failures;
 import dev.tenon.keras.layer.Models;
-import dev.tenon.keras.layer.Nest;
+import dev.tenon.keras.layer.Topology;
+import dev.tenon.tensorflow.io.ImportOptions;
+import dev.tenon.tensorflow.io.ModelDescription.SignatureInfo;
+import dev.tenon.tensorflow.io.ModelDescription.TensorInfo;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A Keras model, as a function of {@code tf} ops. */
 public final class KerasModel {
-    public static final String SIGNATURE = "serving_default";
+    static final String SIGNATURE = "serving_default";
 
+    /** Where a layer cannot be converted, the outputs have no known shape and the weights are not counted. */
+    public record Description(SignatureInfo signature, SortedMap<String, Integer> layerCounts, long weightBytes) {}
+
+    private final Path path;
     private final KerasFile file;
-    private final Variables variables;
+    private final Topology topology;
+    /** The weights of the whole model; null if it can be built only with the help of options, or not at all. */
+    private final @Nullable Variables whole;
 
-    private KerasModel(KerasFile file) {
+    public KerasModel(Path path, KerasFile file) {
+        this.path = path;
         this.file = file;
-        this.variables = Variables.of(file.model());
-        importModule();
-        file.weights().fill(variables);
+        this.topology = explained(() -> topologyOf(file));
+        this.whole = tryToLearnWhole();
+        if (whole != null) file.weights().fill(whole);
     }
 
     public static KerasModel open(Path path) {
-        return new KerasModel(KerasFile.open(path));
+        return new KerasModel(path, KerasFile.open(path));
     }
 
-    public IrModule importModule() {
-        IrModule module = IrModule.create();
-        Func function = module.addFunction(SIGNATURE);
-        List<Models.Declared> inputs = Models.inputs(file.model());
-        List<Nest> given = new ArrayList<>();
-        for (Models.Declared input : inputs)
-            given.add(new Nest.Masked(function.body().addArgument(input.type())));
-        Graph graph = new Graph(function.body());
-        Nest argument = given.size() == 1 ? given.getFirst() : new Nest.Items(given);
-        Nest result = Call.run(graph, file.version(), file.model(), variables, Arguments.of(argument));
-        List<Value> outputs = result.tensors().stream().map(Nest.Masked::value).toList();
-        graph.op(Builtin.RETURN, outputs).build();
-        List<String> layers = Models.outputNames(file.model());
-        List<String> names = new ArrayList<>();
-        for (String layer : layers) names.add(names.contains(layer) ? layer + "_" + names.size() : layer);
-        new Signature(SIGNATURE, inputs.stream().map(Models.Declared::name).toList(), names).attachTo(function);
-        return module;
+    private static Topology topologyOf(KerasFile file) {
+        LayerSpec model = file.model();
+        if (!Models.isModel(model))
+            throw Refusal.unsupported("its class is not Sequential or Functional, so what it computes is Python code");
+        Models.requireWithinLimits(model, file.version());
+        return new Topology(model, file.version());
+    }
+
+    private @Nullable Variables tryToLearnWhole() {
+        try {
+            return learnWhole();
+        } catch (Diagnostic | Refusal _) {
+            return null; // an import reports it, unless its options avoid it
+        }
+    }
+
+    private Variables learnWhole() {
+        Variables variables = Variables.of(file.model());
+        new Tracer(topology, Selection.of(topology, ImportOptions.DEFAULTS)).trace(variables);
+        return variables;
+    }
+
+    /** Synchronized, because a trace walks the variables as if to add to them. */
+    public synchronized IrModule importModule(ImportOptions options) {
+        return explained(() -> {
+            Tracer tracer = new Tracer(topology, Selection.of(topology, options));
+            if (whole != null && options.outputs().isEmpty()) return tracer.trace(whole);
+            // Other outputs may need layers that the model's own do not, and a nested model is read only as a whole.
+            Variables variables = whole == null ? Variables.of(file.model()) : learnWhole();
+            tracer.trace(variables);
+            file.weights().fill(variables);
+            return tracer.trace(variables);
+        });
+    }
+
+    public Description describe(ImportOptions options) {
+        return explained(() -> {
+            Selection selection = Selection.of(topology, options);
+            List<TensorInfo> inputs = new ArrayList<>();
+            for (Selection.Feed input : selection.inputs())
+                inputs.add(new TensorInfo(input.name(), Models.inputType(topology, input.link().node())));
+            SortedMap<String, Integer> counts = new TreeMap<>();
+            count(file.model(), counts);
+            return new Description(
+                    new SignatureInfo(SIGNATURE, inputs, outputs(selection)), counts, whole == null ? 0 : bytes(whole));
+        });
+    }
+
+    private List<TensorInfo> outputs(Selection selection) {
+        List<TensorInfo> outputs = new ArrayList<>();
+        if (whole == null) {
+            for (Selection.Fetch output : selection.outputs()) {
+                Policy policy = Policy.of(topology.layer(output.link().node()).config().get("dtype"));
+                outputs.add(new TensorInfo(output.name(), TensorType.unranked(policy.compute())));
+            }
+            return outputs;
+        }
+        Func function = importModule(ImportOptions.DEFAULTS).entryPoints().getFirst();
+        List<String> names = Signature.of(function).outputs();
+        for (Value result : function.results())
+            outputs.add(new TensorInfo(names.get(outputs.size()), new TensorType(result.dtype(), result.shape())));
+        return outputs;
+    }
+
+    private static void count(LayerSpec model, SortedMap<String, Integer> counts) {
+        for (LayerSpec layer : Models.parts(model)) {
+            if (!Models.isInput(layer) && !Models.isModel(layer)) counts.merge(layer.kind(), 1, Integer::sum);
+            count(layer, counts);
+        }
+    }
+
+    private static long bytes(Variables layer) {
+        long bytes = 0;
+        for (Variables.Slot slot : layer.slots()) bytes += slot.value().byteSize();
+        for (Variables part : layer.parts()) bytes += bytes(part);
+        return bytes;
+    }
+
+    /** Blames the model for what no layer answers for, and spells out once how to export it. */
+    private <T> T explained(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (Refusal e) {
+            String where = "model " + Texts.quote(file.model().name()) + " of class " + file.model().kind();
+            throw new Diagnostic(e.code(), "the model cannot be converted", withExportLine(List.of(e.at(where))));
+        } catch (Diagnostic e) {
+            List<Diagnostic.Detail> details = withExportLine(e.details());
+            throw details.size() == e.details().size() ? e : Failures.diagnostic(e.code(), details);
+        }
+    }
+
+    private List<Diagnostic.Detail> withExportLine(List<Diagnostic.Detail> details) {
+        List<Diagnostic.Detail> all = new ArrayList<>();
+        for (Diagnostic.Detail each : details)
+            all.add(each.fix().equals(Refusal.EXPORT) ? new Diagnostic.Detail(each.where(), each.why(), "") : each);
+        if (details.stream().anyMatch(each -> each.fix().equals(Refusal.EXPORT)))
+            all.add(new Diagnostic.Detail("", "", Refusal.EXPORT + ", with any custom classes defined: " + exportLine()));
+        return all;
+    }
+
+    private String exportLine() {
+        String name = '"' + path.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        String arguments = name + ", custom_objects=globals(), compile=False";
+        if (name.endsWith(".keras\"") || file.version().isKeras3()) arguments += ", safe_mode=False";
+        return file.version().isKeras3()
+                ? "keras.saving.load_model(" + arguments + ").export(\"saved_model\")"
+                : "tf_keras.models.load_model(" + arguments + ").save(\"saved_model\")";
     }
 }

@@ -41,6 +41,10 @@ public final class Json {
         return new Json(key, null, null, null);
     }
 
+    public static Json of(String key, boolean flag) {
+        return new Json(key, flag, null, null);
+    }
+
     /** Tuples, which Keras wraps in an object, become lists. */
     public static Json parse(byte[] text) throws IOException {
         try (JsonParser parser = FACTORY.createParser(text)) {

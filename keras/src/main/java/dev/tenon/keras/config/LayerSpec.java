@@ -14,6 +14,13 @@ public record LayerSpec(Json json) {
         return json.get("module").string("");
     }
 
+    /** False if the file shows that the class is not Keras's own. An .h5 file shows that only for a registered one. */
+    public boolean isBuiltIn() {
+        if (kind().contains(">")) return false;
+        if (module().isEmpty()) return json.get("registered_name").isNull();
+        return module().matches("(tf_)?keras(\\..*)?");
+    }
+
     public Json config() {
         return json.get("config");
     }

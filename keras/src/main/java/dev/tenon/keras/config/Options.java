@@ -36,6 +36,7 @@ public final class Options {
 
     /** Refuses an option that has a value and was not read. */
     public void requireAllRead() {
+        if (config.isList()) return; // an old Sequential model
         for (Map.Entry<String, Json> option : config.fields().entrySet()) {
             String name = option.getKey();
             if (read.contains(name) || INERT.contains(name) || option.getValue().isNull()) continue;

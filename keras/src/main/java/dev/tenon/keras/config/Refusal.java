@@ -7,8 +7,7 @@ public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     /** The way out for anything that Keras can run and Tenon cannot read. */
-    public static final String EXPORT =
-            "convert a SavedModel instead: keras.models.load_model(path).export(\"saved_model\")";
+    public static final String EXPORT = "export a SavedModel in Python and convert that";
 
     private final String code;
     private final String fix;
@@ -27,6 +26,15 @@ public final class Refusal extends RuntimeException {
     /** Keras would not have written it. */
     public static Refusal invalid(String why) {
         return new Refusal("invalid-model", why, "save the model again");
+    }
+
+    /** A SavedModel of it would be no better. */
+    public static Refusal unsupported(String why, String fix) {
+        return new Refusal("unsupported-layer", why, fix);
+    }
+
+    public static Refusal tooLarge(String why) {
+        return new Refusal("too-large", why, EXPORT);
     }
 
     public String code() {

@@ -1,5 +1,7 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.keras.config.Json;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +10,13 @@ import java.util.Map;
 public record Arguments(List<Nest> positional, Map<String, Nest> named) {
     public static Arguments of(Nest... positional) {
         return new Arguments(List.of(positional), Map.of());
+    }
+
+    /** An argument, whether it was given by position or by name; None if it was not. */
+    Nest get(int position, String name) {
+        return position >= 0 && position < positional.size()
+                ? positional.get(position)
+                : named.getOrDefault(name, new Nest.Plain(Json.none(name)));
     }
 
     public Arguments with(String name, Nest value) {

@@ -48,7 +48,8 @@ public final class Call {
         Location outer = graph.location();
         try {
             Layer layer = Layers.find(spec);
-            if (layer == null) throw Refusal.unsupported("Tenon does not know this layer");
+            if (layer == null) throw Layers.whyNot(spec);
+ if (Training.isOn(arguments)) Training.requireNoEffect(spec, version);
             graph.setLocation(Location.named(spec.name()));
             variables.markBuilt();
             Call call = new Call(graph, version, spec, variables, arguments, layer.casts());
@@ -56,16 +57,14 @@ public final class Call {
             call.requireAllRead();
             return result;
         } catch (Refusal e) {
-            throw refused(spec, e);
+            throw Failures.of(spec, e);
         } catch (InvalidOpException e) {
-            throw refused(spec, Refusal.invalid(String.valueOf(e.getMessage())));
+            throw Failures.of(spec, Refusal.invalid(String.valueOf(e.getMessage())));
+        } catch (Diagnostic e) {
+ throw Failures.within(spec, e);
         } finally {
             graph.setLocation(outer);
         }
-    }
-
-    private static Diagnostic refused(LayerSpec spec, Refusal refusal) {
-        return new Diagnostic(refusal.code(), "a layer cannot be converted", List.of(refusal.at(spec.describe())));
     }
 
     private void requireAllRead() {
@@ -78,7 +77,11 @@ public final class Call {
 
     /** Calls a layer inside this one, whose weights are a part of {@link #variables}. */
     public Nest invoke(LayerSpec part, Variables weights, Arguments given) {
-        return run(graph, version, part, weights, given);
+        return run(graph, version, part, weights, isTraining() ? Training.passOn(given, version) : given);
+    }
+
+    boolean isTraining() {
+        return Training.isOn(arguments);
     }
 
     public Graph graph() {
@@ -112,9 +115,7 @@ public final class Call {
     /** An argument, whether it was given by position or by name; None if it was not. Position -1 is for neither. */
     public Nest argument(int position, String name) {
         readArguments.add(name);
-        Nest given = position >= 0 && position < arguments.positional().size()
-                ? arguments.positional().get(position)
-                : arguments.named().getOrDefault(name, new Nest.Plain(Json.none(name)));
+        Nest given = arguments.get(position, name);
         return casts ? given.map(this::autocast) : given;
     }
 

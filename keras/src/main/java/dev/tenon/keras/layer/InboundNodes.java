@@ -30,12 +30,21 @@ final class InboundNodes {
 
     static List<Reference> references(LayerSpec layer, Json node) {
         List<Reference> found = new ArrayList<>();
-        new InboundNodes(reference -> {
-                    found.add(reference);
-                    return new Nest.Plain(node);
-                })
-                .arguments(layer, node);
+        recording(found).arguments(layer, node);
         return found;
+    }
+
+    static List<Reference> references(Json structure) {
+        List<Reference> found = new ArrayList<>();
+        recording(found).structure(structure);
+        return found;
+    }
+
+    private static InboundNodes recording(List<Reference> found) {
+        return new InboundNodes(reference -> {
+            found.add(reference);
+            return new Nest.Plain(Json.none(reference.layer()));
+        });
     }
 
     Arguments arguments(LayerSpec layer, Json node) {

@@ -1,5 +1,7 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.keras.config.Refusal;
+
 import dev.tenon.keras.config.LayerSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -31,8 +33,16 @@ public final class Layers {
 
     /** Null for a class that is not Keras's own, even if it has the name of one that is. */
     public static @Nullable Layer find(LayerSpec spec) {
-        String module = spec.module();
-        boolean builtIn = module.isEmpty() || module.matches("(tf_)?keras(\\..*)?");
-        return builtIn ? BY_KIND.get(spec.kind()) : null;
+        return spec.isBuiltIn() ? BY_KIND.get(spec.kind()) : null;
+    }
+
+    /** For a layer that {@link #find} does not. */
+    static Refusal whyNot(LayerSpec spec) {
+        if (!spec.isBuiltIn()) return Refusal.unsupported("its class is custom Python code, which Tenon never runs");
+        if (spec.kind().equals("Lambda")) return Refusal.unsupported("it holds Python code, which Tenon never runs");
+        return Refusal.unsupported(
+                spec.module().isEmpty()
+                        ? "its class is custom Python code, or a layer that Tenon does not know"
+                        : "Tenon does not know this layer");
     }
 }

@@ -1,110 +1,151 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
-import dev.tenon.keras.config.Json;
+import dev.tenon.ir.Value;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.config.Variables;
+import dev.tenon.keras.layer.Topology.Link;
+import dev.tenon.keras.layer.Topology.Port;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
-/** A Functional model: layers, each with the calls that were made of it. */
-final class Network {
-    /** A result of a layer's call. */
-    private record Source(String layer, int node, int tensor) {}
+/** One run through a model's layers. */
+public final class Network {
+    private final Graph graph;
+    private final Topology topology;
+    private final boolean training;
+    private final List<Variables> variables = new ArrayList<>();
+    private final Map<Link, Nest> given = new HashMap<>();
+    private final Map<Integer, Nest> results = new HashMap<>();
 
-    private final LayerSpec model;
-    private final List<LayerSpec> layers;
-    private final Map<String, List<Nest>> results = new HashMap<>();
-
-    Network(LayerSpec model) {
-        this.model = model;
-        this.layers = Models.layers(model);
+    public Network(Graph graph, Topology topology, Variables weights, boolean training) {
+        this.graph = graph;
+        this.topology = topology;
+        this.training = training;
+        // Files count layers in this order, whatever the order of their calls.
+        for (LayerSpec layer : topology.layers()) variables.add(weights.item("layers", variables.size(), layer));
     }
 
+    /** A model that is a layer of another. */
     static Nest call(Call call) {
-        return new Network(call.spec()).run(call);
+        call.options().ignore("layers", "dtype", "build_input_shape", "input_layers", "output_layers");
+        Topology topology = new Topology(call.spec(), call.version());
+        Network network = new Network(call.graph(), topology, call.variables(), call.isTraining());
+        network.feedAll(call.argument(0, "inputs"), call.argument(2, "mask"));
+        network.compute(topology.outputs().stream().map(Port::link).toList());
+        return topology.result(network::get);
     }
 
-    List<LayerSpec> inputLayers() {
-        return sources(model.config().get("input_layers")).stream()
-                .map(source -> layers.stream()
-                        .filter(layer -> layer.name().equals(source.layer))
-                        .findFirst()
-                        .orElseThrow(() -> Refusal.invalid("it has no input layer " + Texts.quote(source.layer))))
-                .toList();
+    public void feed(Link link, Nest value) {
+        given.put(link, value);
     }
 
-    List<String> outputNames() {
-        return sources(model.config().get("output_layers")).stream()
-                .map(Source::layer)
-                .toList();
+    private void feedAll(Nest inputs, Nest masks) {
+        List<Port> ports = topology.inputs();
+        if (topology.isSequential() && inputs.leaves().size() > 1) {
+            feed(ports.getFirst().link(), inputs);
+            return;
+        }
+        List<Nest> values = inOrder(inputs);
+        List<Nest> maskValues = inOrder(masks);
+        if (values.size() != ports.size())
+            throw Refusal.invalid("it has " + Texts.count(ports.size(), "input") + ", and is given " + values.size());
+        for (int i = 0; i < ports.size(); i++) {
+            Nest value = values.get(i);
+            if (value instanceof Nest.Masked x) {
+                Value mask = i < maskValues.size() && maskValues.get(i) instanceof Nest.Masked m ? m.value() : x.mask();
+                value = new Nest.Masked(conform(x.value(), topology.layer(ports.get(i).link().node())), mask);
+            } else if (!value.isNone()) {
+                throw Refusal.unsupported("it is given a constant for an input");
+            }
+            feed(ports.get(i).link(), value); // None is for an optional input
+        }
     }
 
-    private Nest run(Call call) {
-        List<Variables> variables = Models.variables(call, layers);
-        List<LayerSpec> inputs = inputLayers();
-        List<Nest.Masked> given = call.inputs();
-        if (given.size() != inputs.size())
-            throw Refusal.invalid("it has " + Texts.count(inputs.size(), "input") + ", and is given " + given.size());
-        for (LayerSpec layer : layers) results.put(layer.name(), new ArrayList<>());
-        for (int i = 0; i < inputs.size(); i++) results(inputs.get(i).name()).add(given.get(i));
-        // Layers are listed after those that they use, but the later calls of a shared one may have to wait.
-        for (boolean progress = true; progress; ) {
-            progress = false;
-            for (int i = 0; i < layers.size(); i++) {
-                LayerSpec layer = layers.get(i);
-                List<Json> nodes = layer.json().get("inbound_nodes").items();
-                List<Nest> done = results(layer.name());
-                while (done.size() < nodes.size()
-                        && InboundNodes.references(layer, nodes.get(done.size())).stream()
-                                .allMatch(this::isReady)) {
-                    done.add(call.invoke(
-                            layer,
-                            variables.get(i),
-                            new InboundNodes(this::resolve).arguments(layer, nodes.get(done.size()))));
-                    progress = true;
-                }
+    /** A dictionary may name the inputs of a model that lists them. */
+    private List<Nest> inOrder(Nest values) {
+        if (!(values instanceof Nest.Fields named)) return values.leaves();
+        List<Nest> ordered = new ArrayList<>();
+        for (Port port : topology.inputs()) {
+            Nest value = named.fields().get(port.name());
+            if (value == null || value.leaves().size() != 1) return values.leaves();
+            ordered.add(value);
+        }
+        return ordered;
+    }
+
+    /** From 2.4 on, Keras casts an input to its declared type, and adds or drops a last axis of size 1. */
+    private Value conform(Value x, LayerSpec input) {
+        if (!Models.isInput(input) || !topology.version().isAtLeast(2, 4)) return x;
+        TensorType declared = Models.inputType(input);
+        Shape shape = declared.shape();
+        if (x.rank() > 0 && x.rank() == shape.rank() + 1 && x.shape().dim(x.rank() - 1) == 1) x = graph.squeeze(x, -1);
+        else if (x.rank() == shape.rank() - 1 && shape.dim(x.rank()) == 1) x = graph.expand(x, -1);
+        return graph.cast(x, declared.dtype());
+    }
+
+    /** Calls the layers that these results need. It goes on past a layer that fails, to report the others too. */
+    public void compute(List<Link> wanted) {
+        Failures failures = new Failures();
+        for (int node : topology.schedule(wanted, given.keySet())) {
+            if (results.containsKey(node)) continue;
+            LayerSpec layer = topology.layer(node);
+            if (Models.isInput(layer)) throw Refusal.invalid(layer.describe() + " is not one of its inputs");
+            if (!isReady(node)) {
+                failures.scan(layer);
+                continue;
+            }
+            try {
+                results.put(node, Call.run(graph, topology.version(), layer, weights(node), arguments(node)));
+            } catch (Diagnostic e) {
+                failures.add(e);
             }
         }
-        return new InboundNodes(this::resolve).structure(model.config().get("output_layers"));
+        failures.raise();
     }
 
-    private List<Nest> results(String layer) {
-        List<Nest> found = results.get(layer);
-        if (found == null) throw Refusal.invalid("it has no layer " + Texts.quote(layer));
-        return found;
+    private boolean isReady(int node) {
+        for (Link link : topology.needs(node))
+            if (!given.containsKey(link) && !results.containsKey(link.node())) return false;
+        return true;
     }
 
-    private boolean isReady(InboundNodes.Reference source) {
-        return source.node() < results(source.layer()).size();
+    private Variables weights(int node) {
+        Variables weights = variables.get(topology.layerIndex(node));
+        weights.markBuilt();
+        return weights;
     }
 
-    private Nest resolve(InboundNodes.Reference reference) {
-        List<Nest> calls = results(reference.layer());
-        return calls.get(calls.size() == 1 ? 0 : (int) reference.node())
-                .tensors()
-                .get((int) reference.tensor());
+    private Arguments arguments(int node) {
+        Arguments arguments = topology.arguments(node, this::get);
+        return training ? Training.passOn(arguments, topology.version()) : arguments;
     }
 
-    private static @Nullable Source source(Json json) {
-        Json history = json.isOfClass("__keras_tensor__") ? json.get("config").get("keras_history") : json;
-        if (!history.isList() || history.items().size() < 3) return null;
-        List<Json> parts = history.items();
-        if (!parts.get(0).isString() || !parts.get(1).isInteger()) return null;
-        return new Source(parts.get(0).string(), (int) parts.get(1).integer(), (int)
-                parts.get(2).integer());
+    /** A result that was fed or computed. */
+    public Nest get(Link link) {
+        Nest fed = given.get(link);
+        if (fed != null) return fed;
+        Nest result = Objects.requireNonNull(results.get(link.node()));
+        if (link.tensor() == Link.ALL) return result;
+        List<Nest.Masked> tensors = result.tensors();
+        if (link.tensor() < tensors.size()) return tensors.get(link.tensor());
+        throw Refusal.invalid(topology.layer(link.node()).describe() + " has no result " + link.tensor());
     }
 
-    private static List<Source> sources(Json json) {
-        Source source = source(json);
-        if (source != null) return List.of(source);
-        List<Source> all = new ArrayList<>();
-        if (json.isList()) for (Json item : json.items()) all.addAll(sources(item));
-        if (json.isObject()) for (Json field : json.fields().values()) all.addAll(sources(field));
-        return all;
+    /** A run through the model that a node calls, fed with that call's arguments. */
+    public Network enter(int node) {
+        compute(topology.needs(node));
+        Arguments arguments = arguments(node);
+        Topology nested = new Topology(topology.layer(node), topology.version());
+        Network inner = new Network(graph, nested, weights(node), Training.isOn(arguments));
+        inner.feedAll(arguments.get(0, "inputs"), arguments.get(2, "mask"));
+        return inner;
     }
 }

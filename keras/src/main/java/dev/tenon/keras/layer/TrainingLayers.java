@@ -54,14 +54,7 @@ final class TrainingLayers {
     private TrainingLayers() {}
 
     private static Value unchanged(Call call) {
-        requireInference(call);
         call.spec().config().fields().keySet().forEach(call.options()::ignore);
         return call.input();
-    }
-
-    /** Keras 2 obeys a call's own {@code training=True} even in {@code predict}; Keras 3 overrides it. */
-    static void requireInference(Call call) {
-        if (!call.version().isKeras3() && call.argument(1, "training").plain().bool(false))
-            throw Refusal.unsupported("it is called with training=True, so its results are random");
     }
 }
