@@ -1,11 +1,10 @@
 package dev.tenon;
 
-import dev.tenon.tensorflow.io.ImportOptions;
-
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.keras.KerasModel;
 import dev.tenon.lowering.TfToTflite;
+import dev.tenon.tensorflow.io.ImportOptions;
 import java.util.List;
 import java.util.Set;
 
@@ -14,7 +13,14 @@ record KerasSource(KerasModel model) implements Source {
     @Override
     public ModelInfo inspect(Set<String> tags) {
         KerasModel.Description found = model.describe(new ImportOptions(List.of(), tags, List.of(), List.of()));
-        return new ModelInfo("keras", List.of(), List.of(), List.of(TensorFlowSource.signature(found.signature())), new SignatureInfo("", List.of(), List.of()), found.layerCounts(), found.weightBytes());
+        return new ModelInfo(
+                "keras",
+                List.of(),
+                List.of(),
+                List.of(TensorFlowSource.signature(found.signature())),
+                new SignatureInfo("", List.of(), List.of()),
+                found.layerCounts(),
+                found.weightBytes());
     }
 
     @Override

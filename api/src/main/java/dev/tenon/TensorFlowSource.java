@@ -17,9 +17,8 @@ record TensorFlowSource(TfModel model) implements Source {
             case SAVED_MODEL -> "saved-model";
             case GRAPH_DEF -> "graph-def";
         };
-        List<SignatureInfo> signatures = found.signatures().stream()
-                .map(TensorFlowSource::signature)
-                .toList();
+        List<SignatureInfo> signatures =
+                found.signatures().stream().map(TensorFlowSource::signature).toList();
         SignatureInfo likely = new SignatureInfo("", tensors(found.likelyInputs()), tensors(found.likelyOutputs()));
         return new ModelInfo(
                 format, found.tagSets(), found.tags(), signatures, likely, found.opCounts(), found.weightBytes());

@@ -1,13 +1,12 @@
 package dev.tenon.keras;
 
-import dev.tenon.ir.Texts;
-import dev.tenon.ir.Value;
-
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Policy;
 import dev.tenon.keras.config.Refusal;
@@ -92,7 +91,8 @@ public final class KerasModel {
             Selection selection = Selection.of(topology, options);
             List<TensorInfo> inputs = new ArrayList<>();
             for (Selection.Feed input : selection.inputs())
-                inputs.add(new TensorInfo(input.name(), Models.inputType(topology, input.link().node())));
+                inputs.add(new TensorInfo(
+                        input.name(), Models.inputType(topology, input.link().node())));
             SortedMap<String, Integer> counts = new TreeMap<>();
             count(file.model(), counts);
             return new Description(
@@ -104,7 +104,8 @@ public final class KerasModel {
         List<TensorInfo> outputs = new ArrayList<>();
         if (whole == null) {
             for (Selection.Fetch output : selection.outputs()) {
-                Policy policy = Policy.of(topology.layer(output.link().node()).config().get("dtype"));
+                Policy policy =
+                        Policy.of(topology.layer(output.link().node()).config().get("dtype"));
                 outputs.add(new TensorInfo(output.name(), TensorType.unranked(policy.compute())));
             }
             return outputs;
@@ -135,7 +136,8 @@ public final class KerasModel {
         try {
             return step.get();
         } catch (Refusal e) {
-            String where = "model " + Texts.quote(file.model().name()) + " of class " + file.model().kind();
+            String where = "model " + Texts.quote(file.model().name()) + " of class "
+                    + file.model().kind();
             throw new Diagnostic(e.code(), "the model cannot be converted", withExportLine(List.of(e.at(where))));
         } catch (Diagnostic e) {
             List<Diagnostic.Detail> details = withExportLine(e.details());
@@ -148,7 +150,8 @@ public final class KerasModel {
         for (Diagnostic.Detail each : details)
             all.add(each.fix().equals(Refusal.EXPORT) ? new Diagnostic.Detail(each.where(), each.why(), "") : each);
         if (details.stream().anyMatch(each -> each.fix().equals(Refusal.EXPORT)))
-            all.add(new Diagnostic.Detail("", "", Refusal.EXPORT + ", with any custom classes defined: " + exportLine()));
+            all.add(new Diagnostic.Detail(
+                    "", "", Refusal.EXPORT + ", with any custom classes defined: " + exportLine()));
         return all;
     }
 

@@ -42,7 +42,8 @@ record Selection(List<Feed> inputs, List<Fetch> outputs) {
         for (InputTensor input : options.inputs()) {
             int own = names.indexOf(input.name());
             Link link = own >= 0 ? model.inputs().get(own).link() : cutAt(model, input.name());
-            if (!named.add(link)) throw invalid("tensor " + Texts.quote(input.name()) + " is an input twice", "name it once");
+            if (!named.add(link))
+                throw invalid("tensor " + Texts.quote(input.name()) + " is an input twice", "name it once");
             Feed known = feeds.get(link);
             Shape shape = input.shape() == null ? Shape.UNRANKED : input.shape();
             feeds.put(link, new Feed(known == null ? input.name() : known.name, link, shape, known == null));
@@ -75,7 +76,11 @@ record Selection(List<Feed> inputs, List<Fetch> outputs) {
         }
         for (String name : chosen) {
             int own = names.indexOf(name);
-            outputs.add(own < 0 ? find(model, name) : new Fetch(name, List.of(), model.outputs().get(own).link()));
+            outputs.add(
+                    own < 0
+                            ? find(model, name)
+                            : new Fetch(
+                                    name, List.of(), model.outputs().get(own).link()));
         }
         return outputs;
     }

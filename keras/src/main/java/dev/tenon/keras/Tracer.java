@@ -34,7 +34,9 @@ final class Tracer {
         this.model = model;
         this.selection = selection;
         for (Feed feed : selection.inputs()) {
-            TensorType own = feed.isCut() ? typeAtCut(feed) : Models.inputType(model, feed.link().node());
+            TensorType own = feed.isCut()
+                    ? typeAtCut(feed)
+                    : Models.inputType(model, feed.link().node());
             inputs.put(feed.link(), narrowed(feed, own));
         }
     }
@@ -64,7 +66,8 @@ final class Tracer {
         TensorType unknown = TensorType.unranked(
                 Policy.of(model.layer(cut.link().node()).config().get("dtype")).compute());
         for (Topology.Port port : model.inputs()) {
-            TensorType type = inputs.getOrDefault(port.link(), Models.inputType(model, port.link().node()));
+            TensorType type = inputs.getOrDefault(
+                    port.link(), Models.inputType(model, port.link().node()));
             if (!type.shape().isRanked()) return unknown;
             network.feed(port.link(), new Nest.Masked(scratch.body().addArgument(type)));
         }
@@ -74,7 +77,8 @@ final class Tracer {
             return unknown;
         }
         Nest.Masked found = network.get(cut.link()).tensor();
-        if (found.mask() == null) return new TensorType(found.value().dtype(), found.value().shape());
+        if (found.mask() == null)
+            return new TensorType(found.value().dtype(), found.value().shape());
         throw new Diagnostic(
                 "invalid-option",
                 "the model cannot be cut at " + Texts.quote(cut.name()),
@@ -87,7 +91,8 @@ final class Tracer {
         Func function = module.addFunction(KerasModel.SIGNATURE);
         Graph graph = new Graph(function.body());
         Network network = new Network(graph, model, variables, false);
-        inputs.forEach((link, type) -> network.feed(link, new Nest.Masked(function.body().addArgument(type))));
+        inputs.forEach((link, type) ->
+                network.feed(link, new Nest.Masked(function.body().addArgument(type))));
         network.compute(selection.outputs().stream()
                 .filter(output -> output.through().isEmpty())
                 .map(Fetch::link)

@@ -1,7 +1,6 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.keras.config.Json;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

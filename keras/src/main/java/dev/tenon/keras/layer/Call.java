@@ -49,7 +49,7 @@ public final class Call {
         try {
             Layer layer = Layers.find(spec);
             if (layer == null) throw Layers.whyNot(spec);
- if (Training.isOn(arguments)) Training.requireNoEffect(spec, version);
+            if (Training.isOn(arguments)) Training.requireNoEffect(spec, version);
             graph.setLocation(Location.named(spec.name()));
             variables.markBuilt();
             Call call = new Call(graph, version, spec, variables, arguments, layer.casts());
@@ -61,7 +61,7 @@ public final class Call {
         } catch (InvalidOpException e) {
             throw Failures.of(spec, Refusal.invalid(String.valueOf(e.getMessage())));
         } catch (Diagnostic e) {
- throw Failures.within(spec, e);
+            throw Failures.within(spec, e);
         } finally {
             graph.setLocation(outer);
         }

@@ -61,7 +61,8 @@ public final class Network {
             Nest value = values.get(i);
             if (value instanceof Nest.Masked x) {
                 Value mask = i < maskValues.size() && maskValues.get(i) instanceof Nest.Masked m ? m.value() : x.mask();
-                value = new Nest.Masked(conform(x.value(), topology.layer(ports.get(i).link().node())), mask);
+                value = new Nest.Masked(
+                        conform(x.value(), topology.layer(ports.get(i).link().node())), mask);
             } else if (!value.isNone()) {
                 throw Refusal.unsupported("it is given a constant for an input");
             }

@@ -117,7 +117,8 @@ public final class Topology {
     private void renumber(List<List<Reference>> references) {
         List<Reference> all = new ArrayList<>();
         for (List<Reference> some : references) all.addAll(some);
-        if (!version.isKeras3()) all.addAll(InboundNodes.references(model.config().get("output_layers")));
+        if (!version.isKeras3())
+            all.addAll(InboundNodes.references(model.config().get("output_layers")));
         Map<String, Set<Long>> used = new HashMap<>();
         for (Reference reference : all)
             used.computeIfAbsent(reference.layer(), _ -> new TreeSet<>()).add(reference.node());

@@ -37,7 +37,8 @@ final class Training {
         if (kind.contains("Dropout")) return config.get("rate").number(1) > 0;
         if (kind.equals("GaussianNoise")) return config.get("stddev").number(1) > 0;
         if (kind.matches("Rand.*|.*Mix|MixUp|Solarization|SpectralNormalization")) return true;
-        if (config.get("dropout").number(0) > 0 || config.get("recurrent_dropout").number(0) > 0) return true;
+        if (config.get("dropout").number(0) > 0
+                || config.get("recurrent_dropout").number(0) > 0) return true;
         if (config.has("cells"))
             return config.get("cells").items().stream().anyMatch(cell -> matters(new LayerSpec(cell), version));
         for (String part : new String[] {"cell", "layer", "backward_layer"})
