@@ -1,7 +1,6 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.ir.Value;
-import dev.tenon.keras.config.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 
