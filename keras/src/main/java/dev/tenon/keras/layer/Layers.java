@@ -19,6 +19,9 @@ public final class Layers {
             new Family("Recurrent", RecurrentLayers.LAYERS),
             new Family("Recurrent cells", CellLayers.LAYERS),
             new Family("Merging", MergingLayers.LAYERS),
+            new Family("Reshaping", ReshapingLayers.LAYERS),
+            new Family("Features", FeatureLayers.LAYERS),
+            new Family("Images", ImageLayers.LAYERS),
             new Family("Regularization", TrainingLayers.REGULARIZATION),
             new Family("Augmentation", TrainingLayers.AUGMENTATION));
 
