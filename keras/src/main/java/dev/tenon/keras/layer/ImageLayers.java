@@ -82,7 +82,6 @@ final class ImageLayers {
     }
 
     private Value randomCrop() {
-        TrainingLayers.requireInference(call);
         if (images.shape().dim(1) == height && images.shape().dim(2) == width) return images;
         if (call.version().isKeras3() || !call.version().isAtLeast(2, 8))
             throw Refusal.unsupported(
