@@ -36,7 +36,9 @@ final class Training {
         if (kind.endsWith("BatchNormalization")) return layer.isTrainable() || !version.isAtLeast(2, 4);
         if (kind.contains("Dropout")) return config.get("rate").number(1) > 0;
         if (kind.equals("GaussianNoise")) return config.get("stddev").number(1) > 0;
-        if (kind.matches("Rand.*|.*Mix|MixUp|Solarization|SpectralNormalization")) return true;
+        if (kind.equals("SpectralNormalization")) return true;
+        // Keras 3 records the argument's default, True, for every augmentation, and overrides it in inference.
+        if (kind.startsWith("Random")) return !version.isKeras3();
         if (config.get("dropout").number(0) > 0
                 || config.get("recurrent_dropout").number(0) > 0) return true;
         if (config.has("cells"))
