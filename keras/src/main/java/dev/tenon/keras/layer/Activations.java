@@ -81,7 +81,7 @@ public final class Activations {
             case "sigmoid" -> g.call(TfMath.SIGMOID, x);
             case "hard_sigmoid" -> keras3 ? hardSigmoid(g, x) : clip(g, g.add(g.mul(x, 0.2), 0.5), 0, 1);
             case "sparse_sigmoid" -> clip(g, g.add(g.mul(x, 0.5), 0.5), 0, 1);
-            case "log_sigmoid" -> g.call(TfMath.NEG, g.call(TfMath.SOFTPLUS, g.call(TfMath.NEG, x)));
+            case "log_sigmoid" -> logSigmoid(g, x);
             case "silu", "swish" -> g.mul(x, g.call(TfMath.SIGMOID, x));
             case "hard_silu", "hard_swish" -> g.mul(x, hardSigmoid(g, x));
             case "mish" -> g.mul(x, g.call(TfMath.TANH, g.call(TfMath.SOFTPLUS, x)));
@@ -117,12 +117,12 @@ public final class Activations {
         return g.call(TfMath.MAXIMUM, g.call(TfMath.MINIMUM, x, Graph.scalar(high, x)), Graph.scalar(low, x));
     }
 
-    static Value leakyRelu(Graph g, Value x, double slope) {
+    public static Value leakyRelu(Graph g, Value x, double slope) {
         if (slope == 0) return g.call(TfMath.RELU, x);
         return g.op(TfMath.LEAKY_RELU, x).set(TfMath.ALPHA, (float) slope).value();
     }
 
-    static Value softmax(Graph g, Value x, long... axes) {
+    public static Value softmax(Graph g, Value x, long... axes) {
         if (axes.length != 1) {
             Value powers = g.call(TfMath.EXP, g.sub(x, g.reduce(TfMath.MAX, x, true, axes)));
             return g.div(powers, g.reduce(TfMath.SUM, powers, true, axes));
@@ -135,11 +135,15 @@ public final class Activations {
         return g.transpose(g.call(TfNn.SOFTMAX, g.transpose(x, swap)), swap);
     }
 
+    public static Value logSigmoid(Graph g, Value x) {
+        return g.call(TfMath.NEG, g.call(TfMath.SOFTPLUS, g.call(TfMath.NEG, x)));
+    }
+
     private static Value hardSigmoid(Graph g, Value x) {
         return g.mul(g.call(TfMath.RELU6, g.add(x, 3)), 1.0 / 6);
     }
 
-    private static Value gelu(Graph g, Value x) {
+    public static Value gelu(Graph g, Value x) {
         return g.mul(g.mul(x, 0.5), g.add(g.call(TfMath.ERF, g.mul(x, Math.sqrt(0.5))), 1));
     }
 

@@ -1,6 +1,7 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.keras.config.LayerSpec;
+import dev.tenon.keras.operation.Operations;
 import dev.tenon.keras.config.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,10 @@ public final class Layers {
             new Family("Features", FeatureLayers.LAYERS),
             new Family("Images", ImageLayers.LAYERS),
             new Family("Regularization", TrainingLayers.REGULARIZATION),
-            new Family("Augmentation", TrainingLayers.AUGMENTATION));
+            new Family("Augmentation", TrainingLayers.AUGMENTATION),
+            new Family("Operations of Keras 3", Operations.KERAS_OPS),
+            new Family("Operation layers of Keras 2", Operations.WRAPPERS),
+            new Family("Functions in a TFOpLambda", Operations.FUNCTIONS));
 
     private static final Map<String, Layer> BY_KIND = new HashMap<>();
 
@@ -39,7 +43,7 @@ public final class Layers {
 
     /** Null for a class that is not Keras's own, even if it has the name of one that is. */
     public static @Nullable Layer find(LayerSpec spec) {
-        return spec.isBuiltIn() ? BY_KIND.get(spec.kind()) : null;
+        return spec.isBuiltIn() ? BY_KIND.get(Operations.kind(spec)) : null;
     }
 
     /** For a layer that {@link #find} does not. */

@@ -3,8 +3,10 @@ package dev.tenon.tensorflow.ops;
 import static dev.tenon.tensorflow.ops.TfOps.pure;
 
 import dev.tenon.ir.Attr;
+import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Semantics;
+import dev.tenon.ir.Shape;
 import dev.tenon.kernels.LikeFirst;
 import java.util.List;
 
@@ -53,8 +55,8 @@ public final class TfCompositeArray {
             pure("LowerBound", "The first place for each value in a sorted row.", Semantics.UNKNOWN);
     public static final OpDef UPPER_BOUND =
             pure("UpperBound", "The last place for each value in a sorted row.", Semantics.UNKNOWN);
-    public static final OpDef EXTRACT_IMAGE_PATCHES =
-            pure("ExtractImagePatches", "Moves each window of an image into the channels.", Semantics.UNKNOWN);
+    public static final OpDef EXTRACT_IMAGE_PATCHES = pure(
+            "ExtractImagePatches", "Moves each window of an image into the channels.", TfCompositeArray::inferPatches);
 
     public static final OpDef DIAG = pure("Diag", "A tensor with this diagonal.", Semantics.UNKNOWN);
     public static final OpDef DIAG_PART = pure("DiagPart", "A tensor's diagonal.", Semantics.UNKNOWN);
@@ -78,4 +80,12 @@ public final class TfCompositeArray {
 
     /** Loading the class declares its ops. */
     static void declare() {}
+
+    private static void inferPatches(Inference op) {
+        Shape images = op.shape(0, 4);
+        Shape slid = TfWindows.ofPatches(op).slide(images);
+        List<Long> sizes = op.get(KSIZES);
+        op.result(slid.withDim(
+                3, Shape.of(sizes.get(1), sizes.get(2), images.dim(3)).size()));
+    }
 }

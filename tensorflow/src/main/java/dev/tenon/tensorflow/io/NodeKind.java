@@ -1,0 +1,42 @@
+package dev.tenon.tensorflow.io;
+
+import dev.tenon.ir.Attribute;
+import dev.tenon.ir.Attributes;
+import dev.tenon.ir.ElementType;
+import dev.tenon.ir.InvalidOpException;
+import dev.tenon.ir.OpDef;
+import dev.tenon.tensorflow.ops.Tf;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.tensorflow.proto.DataType;
+
+/** The {@code tf} op of a node that some other format describes, and the element types that it takes and gives. */
+public record NodeKind(OpDef def, Attributes attributes, List<ElementType> operands, List<ElementType> results) {
+    /** Empty unless the dialect declares the op. Attributes that the node leaves out get their defaults. */
+    public static Optional<NodeKind> of(String op, Map<String, Attribute> given) {
+        OpSignature signature = OpRegistry.find(op);
+        OpDef def = Tf.DIALECT.find("tf." + op);
+        if (signature == null || def == null) return Optional.empty();
+        Map<String, Attribute> all = new TreeMap<>(signature.defaults());
+        all.putAll(given);
+        try {
+            List<ElementType> operands = OpSignature.types(signature.inputs(), all);
+            List<ElementType> results = OpSignature.types(signature.outputs(), all);
+            all.keySet().removeIf(signature::isGivenByTypes);
+            return Optional.of(new NodeKind(def, Attributes.of(all), operands, results));
+        } catch (MalformedException e) {
+            throw new InvalidOpException(e.why());
+        }
+    }
+
+    /**
+     * The type of a name such as {@code DT_FLOAT}.
+     *
+     * @throws IllegalArgumentException if TensorFlow has no such type
+     */
+    public static ElementType type(String name) {
+        return DataTypes.of(DataType.valueOf(name).getNumber());
+    }
+}
