@@ -1,8 +1,8 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.keras.config.LayerSpec;
-import dev.tenon.keras.operation.Operations;
 import dev.tenon.keras.config.Refusal;
+import dev.tenon.keras.operation.Operations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
