@@ -1,4 +1,4 @@
-"""Writes the example SavedModels beside this file. Needs TensorFlow 2.19 and Keras 3.
+"""Writes the example models beside this file. Needs TensorFlow 2.19 and Keras 3.
 
 The weights are seeded noise: the models show the structure of real networks and predict nothing.
 """
@@ -66,5 +66,6 @@ def save(model, output):
 
 if __name__ == "__main__":
     keras.utils.set_random_seed(0)
-    save(classifier(), "scores")
+    save(model := classifier(), "scores")
+    model.save(Path(__file__).resolve().parent / "classifier.keras")
     save(encoder(), "features")

@@ -43,12 +43,12 @@ def nested(K):
     return K.Model(x, outputs[1:])
 
 
-def shared(K):
-    """Layers that belong to several models."""
+def shared(K, outside=True):
+    """Layers that belong to several models. An .h5 of Keras 2 loses the calls of one that the outer model has too."""
     x, both, twin = K.Input((3,), name="x"), dense(K, "both"), dense(K, "twin")
     left = block(K, "left", dense(K, "own_left"), twin, both)
     right = block(K, "right", dense(K, "own_right"), twin, dense(K, "last"))
-    return K.Model(x, block(K, "outer", left, right)(both(x)))
+    return K.Model(x, block(K, "outer", left, right)(both(x) if outside else x))
 
 
 def dictionaries(K):
@@ -104,7 +104,8 @@ model_case("plain", plain, floats(None, 3))
 model_case("sequential", sequential, floats(None, 3), formats=ALL)
 model_case("built_late", built_late, floats(None, 3), formats=ALL)
 model_case("nested", nested, floats(None, 3), formats=ALL)
-model_case("shared", shared, floats(None, 3), formats=ALL)
+model_case("shared", shared, floats(None, 3), formats=("keras3.keras", "keras3.h5", "keras2.keras"))
+model_case("shared_inside", lambda K: shared(K, outside=False), floats(None, 3), formats=KERAS2)
 model_case("dictionaries", dictionaries, floats(None, 2), floats(None, 3))
 model_case("by_name", by_name, floats(None, 3), ints(None, high=3), formats=KERAS2)
 model_case("masked", masked, ints(2, 4, high=3), floats(2, 4, 2), ints(2, 4, high=4, dtype="bool"))

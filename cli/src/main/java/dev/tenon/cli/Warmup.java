@@ -43,7 +43,8 @@ public final class Warmup {
 
         List<Integer> statuses = new ArrayList<>();
         for (Path example : children(examples)) {
-            if (!Files.exists(example.resolve("saved_model.pb"))) continue;
+            if (!Files.exists(example.resolve("saved_model.pb"))
+                    && !example.toString().endsWith(".keras")) continue;
             statuses.add(Main.run(terminal, "convert", example.toString(), "-o", output));
             statuses.add(Main.run(terminal, "inspect", example.toString(), "--json"));
             var signature = Tenon.load(example).inspect().signatures().getFirst();

@@ -32,12 +32,16 @@ final class DequantizeHalves implements Pass {
                 continue;
             Value wide = op.result();
             Builder builder = new Builder(Tfl.CONST, op);
-            wide.replaceAllUsesWith(builder.op(TflQuantization.DEQUANTIZE, op.operand(0)).type(wide.type()).value());
+            wide.replaceAllUsesWith(builder.op(TflQuantization.DEQUANTIZE, op.operand(0))
+                    .type(wide.type())
+                    .value());
             op.erase();
         }
     }
 
     private static boolean isWidening(Operation op) {
-        return op.is(TflMath.CAST) && op.operand(0).element() == DType.F16 && op.result().element() == DType.F32;
+        return op.is(TflMath.CAST)
+                && op.operand(0).element() == DType.F16
+                && op.result().element() == DType.F32;
     }
 }

@@ -56,7 +56,7 @@ public final class TfToTflite {
                 new Legalize(new Rewrite("tfl-move-layouts", Tfl.CONST, Fusions.MOVING), new BuiltinsOnly()),
                 new MergeCommonOps(),
                 device.steer(),
- new DequantizeHalves(),
+                new DequantizeHalves(),
                 ControlRules.FINISH);
     }
 
