@@ -54,7 +54,7 @@ def randomize(model, rng):
         if "float" in str(weight.dtype):
             low = 0.3 if "variance" in weight.name else -0.8
             weight.assign(rng.uniform(low, 0.8, tuple(weight.shape)).astype("float32"))
-    for layer in model.layers:
+    for layer in model._flatten_layers():
         if type(layer).__name__ == "Normalization":
             layer.finalize_state()  # it computes with copies of its weights
 

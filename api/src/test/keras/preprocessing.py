@@ -59,5 +59,11 @@ case("resized3", resized3, floats(None, 5, 6, 2), ints(None, 2, 2, 1, high=256, 
 case("any_size", any_size, floats(None, None, None, 3))
 case("crops", lambda L, x: [L.CenterCrop(4, 2)(x), L.RandomCrop(2, 3)(x)], floats(None, None, None, 1), formats=KERAS2)
 case("augmented", augmented, floats(None, 4, 4, 3))
+case(
+    "pipeline",
+    lambda L, x: L.Pipeline([L.RandomFlip(), L.Rescaling(1 / 255), L.Normalization(), L.CenterCrop(2, 2)])(x),
+    ints(None, 3, 4, 2, high=256, dtype="uint8"),
+    formats=KERAS3,
+)
 
 write()

@@ -6,6 +6,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.keras.config.Json;
+import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Policy;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.kernels.ArrayAttrs;
@@ -25,7 +26,8 @@ final class FeatureLayers {
             Layer.droppingMask("Discretization", FeatureLayers::discretization),
             Layer.droppingMask("CategoryEncoding", FeatureLayers::categoryEncoding)
                     .withoutCasts(),
-            Layer.droppingMask("IntegerLookup", FeatureLayers::integerLookup).withoutCasts());
+            Layer.droppingMask("IntegerLookup", FeatureLayers::integerLookup).withoutCasts(),
+            Layer.of("Pipeline", FeatureLayers::pipeline).withoutCasts());
 
     /** The least standard deviation, {@code keras.backend.epsilon()}. */
     private static final double EPSILON = 1e-7;
@@ -38,6 +40,15 @@ final class FeatureLayers {
                     call, call.graph().cast(call.input(), call.policy().compute()));
             return new Nest.Masked(y, call.version().isKeras3() ? call.mask() : null);
         });
+    }
+
+    private static Nest pipeline(Call call) {
+        call.options().ignore("layers");
+        Nest x = call.argument(0, "inputs");
+        int index = 0;
+        for (LayerSpec step : Models.layers(call.spec()))
+            x = call.invoke(step, call.variables().item("layers", index++, step), Arguments.of(x));
+        return x;
     }
 
     private static Value rescaling(Call call, Value x) {

@@ -6,41 +6,23 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
-import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.kernels.Resize;
 import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfNn;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
 
 /** What the layers that resize images share. */
 final class Images {
     private Images() {}
-
-    static boolean channelsFirst(Call call) {
-        Json format = call.option("data_format");
-        return switch (format.string("channels_last")) {
-            case "channels_last" -> false;
-            case "channels_first" -> true;
-            default -> throw format.unsupported();
-        };
-    }
-
-    static Value toChannelsLast(Graph g, Value x) {
-        long[] order = LongStream.range(1, x.rank() + 1).toArray();
-        order[0] = 0;
-        order[x.rank() - 1] = 1;
-        return g.transpose(x, order);
-    }
 
     /** Applies a function of NHWC batches to images in the layer's format, or to a single one. */
     static Value asBatch(Call call, Value x, UnaryOperator<Value> body) {
         Graph g = call.graph();
         if (x.rank() == 3) return g.squeeze(asBatch(call, g.expand(x, 0), body), 0);
         if (x.rank() != 4) throw Refusal.invalid("its input must be images, and is " + x.shape());
-        return channelsFirst(call) ? g.transpose(body.apply(toChannelsLast(g, x)), 0, 3, 1, 2) : body.apply(x);
+        return Layout.of(call, 2).asImages(g, x, body);
     }
 
     /** {@code tf.image.resize}, which gives float32 unless it only picks pixels. */

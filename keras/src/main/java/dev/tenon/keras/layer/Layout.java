@@ -58,7 +58,7 @@ public record Layout(int axes, boolean channelsFirst) {
         return IntStream.range(from, to).mapToObj(axis -> g.size(x, axis)).toList();
     }
 
-    private static Value moveAxis(Graph g, Value x, int from, int to) {
+    static Value moveAxis(Graph g, Value x, int from, int to) {
         List<Long> order = new ArrayList<>(LongStream.range(0, x.rank()).boxed().toList());
         order.add(to, order.remove(from));
         return g.transpose(x, order.stream().mapToLong(Long::longValue).toArray());

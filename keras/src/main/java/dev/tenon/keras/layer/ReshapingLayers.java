@@ -59,7 +59,8 @@ final class ReshapingLayers {
 
     private static Value flatten(Call call) {
         Value x = call.input();
-        if (Images.channelsFirst(call) && x.rank() > 2) x = Images.toChannelsLast(call.graph(), x);
+        if (Layout.of(call, x.rank() - 2).channelsFirst() && x.rank() > 2)
+            x = Layout.moveAxis(call.graph(), x, 1, x.rank() - 1);
         return reshapeSamples(call.graph(), x, Shape.of(Shape.UNKNOWN));
     }
 
@@ -81,7 +82,7 @@ final class ReshapingLayers {
         if (call.input().rank() != axes + 2)
             throw Refusal.invalid("its input must have " + (axes + 2) + " axes, and is "
                     + call.input().shape());
-        return Images.channelsFirst(call) ? 2 : 1;
+        return Layout.of(call, axes).channelsFirst() ? 2 : 1;
     }
 
     /** The amounts before and after each axis of the input, in turn. */
