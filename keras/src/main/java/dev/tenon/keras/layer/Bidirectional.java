@@ -29,7 +29,7 @@ final class Bidirectional {
         boolean sequences = isSet(forward, "return_sequences");
         if (sequences) b = g.call(TfArray.REVERSE_V2, b, Tensor.ints(isSet(forward, "time_major") ? 0 : 1));
         List<Nest> results = new ArrayList<>();
-        for (Value y : merged(call, a, b)) results.add(new Nest.Masked(y, sequences ? given.mask() : null));
+        for (Value y : merged(call, a, b)) results.add(new Nest.Masked(y, sequences ? given.outputMask() : null));
         results.addAll(ahead.subList(1, ahead.size()));
         results.addAll(behind.subList(1, behind.size()));
         return results.size() == 1 ? results.getFirst() : new Nest.Items(results);
@@ -40,7 +40,9 @@ final class Bidirectional {
         LayerSpec adjusted = Recurrence.isStandalone(call, layer)
                 ? layer
                 : layer.with("zero_output_for_mask", isSet(layer, "return_sequences"));
-        Arguments arguments = Arguments.of(new Nest.Masked(given.x(), given.mask()));
+        Arguments arguments = Arguments.of(new Nest.Masked(given.x()));
+        Value mask = given.mask();
+        if (mask != null) arguments = arguments.with("mask", new Nest.Masked(mask));
         if (!states.isEmpty()) arguments = arguments.with("initial_state", Recurrence.nest(states));
         return call.invoke(adjusted, call.variables().attribute(attribute, layer), arguments)
                 .tensors();

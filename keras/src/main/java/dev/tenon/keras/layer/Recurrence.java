@@ -6,6 +6,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Refusal;
+import dev.tenon.keras.config.Version;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfState;
 import java.util.ArrayList;
@@ -21,8 +22,13 @@ final class Recurrence {
     private final Call call;
     private final Graph g;
 
-    /** A sequence, its mask, and the initial states if there are any. */
-    record Given(Value x, @Nullable Value mask, List<Value> states) {
+    /**
+     * A sequence, and the initial states if there are any.
+     *
+     * @param mask of the steps that are taken
+     * @param outputMask what a sequence of outputs passes on
+     */
+    record Given(Value x, @Nullable Value mask, @Nullable Value outputMask, List<Value> states) {
         /** Keras 3 passes the states as an argument, and Keras 2 as further inputs. */
         static Given of(Call call) {
             List<Nest.Masked> inputs =
@@ -33,8 +39,15 @@ final class Recurrence {
             if (states.isEmpty() && !named.isNone()) throw Refusal.unsupported("its initial state is not a tensor");
             List<Nest.Masked> masks = call.argument(2, "mask").tensors();
             Nest.Masked x = inputs.getFirst();
-            return new Given(
-                    x.value(), masks.isEmpty() ? x.mask() : masks.getFirst().value(), values(states));
+            Version version = call.version();
+            if (masks.isEmpty()) {
+                // Keras 3 hands a layer its input's mask only if it is given no other tensor.
+                boolean withheld = version.isKeras3() && !states.isEmpty();
+                return new Given(x.value(), withheld ? null : x.mask(), x.mask(), values(states));
+            }
+            Value mask = masks.getFirst().value();
+            boolean passesOn = !version.isKeras3() || version.isAtLeast(3, 11);
+            return new Given(x.value(), mask, passesOn ? mask : x.mask(), values(states));
         }
 
         void requireRank(int rank) {
@@ -76,22 +89,24 @@ final class Recurrence {
 
         long length = x.shape().dim(timeAxis);
         boolean unrolls = call.option("unroll").bool(false) && length > 0 && length <= MOST_UNROLLED;
+        boolean fromZero = given.states.isEmpty() && variables.isEmpty();
         Scan.Gap gap = Scan.Gap.PREVIOUS;
         if (call.option("zero_output_for_mask").bool(false) && zeroesGaps) gap = Scan.Gap.ZERO;
-        else if ((given.states.isEmpty() && variables.isEmpty()) || (!unrolls && showsStateInGaps()))
-            gap = Scan.Gap.STATE;
+        else if (fromZero || (!unrolls && showsStateInGaps())) gap = Scan.Gap.STATE;
         Scan scan = new Scan(g, cell, timeAxis, call.option("go_backwards").bool(false), gap);
         boolean keepsAll = call.option("return_sequences").bool(false);
         Value mask = given.mask == null ? null : aligned(given.mask, x);
+        // A model that streams takes one step in each call, from states that no fused LSTM could start at.
+        boolean streams = length == 1 && !fromZero;
         Scan.Result result =
-                unrolls ? scan.unrolled(x, mask, initial, keepsAll) : scan.loop(x, mask, initial, keepsAll);
+                unrolls || streams ? scan.unrolled(x, mask, initial, keepsAll) : scan.loop(x, mask, initial, keepsAll);
 
         for (int i = 0; i < variables.size(); i++) {
             Value state = g.cast(result.states().get(i), call.policy().variables());
             g.op(TfState.ASSIGN_VARIABLE_OP, variables.get(i), state).build();
         }
         Value outputs = result.outputs();
-        Nest output = outputs == null ? new Nest.Masked(result.last()) : new Nest.Masked(outputs, given.mask);
+        Nest output = outputs == null ? new Nest.Masked(result.last()) : new Nest.Masked(outputs, given.outputMask);
         if (!call.option("return_state").bool(false)) return output;
         List<Nest> all = new ArrayList<>(List.of(output));
         all.addAll(nest(result.states()).tensors());

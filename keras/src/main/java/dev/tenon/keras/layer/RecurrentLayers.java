@@ -15,6 +15,9 @@ final class RecurrentLayers {
             layer("CuDNNGRU", (call, x) -> new Cells(call, call.variables()).cudnnGru(x)),
             layer("CuDNNLSTM", (call, x) -> new Cells(call, call.variables()).cudnnLstm(x)),
             layer("RNN", RecurrentLayers::describedCell),
+            ConvLstm.layer("ConvLSTM1D", 1),
+            ConvLstm.layer("ConvLSTM2D", 2),
+            ConvLstm.layer("ConvLSTM3D", 3),
             Layer.of("Bidirectional", Bidirectional::call),
             Layer.of("TimeDistributed", TimeDistributed::call));
 

@@ -1,6 +1,7 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.ir.Block;
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
@@ -42,7 +43,8 @@ record Scan(Graph g, Cell cell, int timeAxis, boolean backwards, Gap gap) {
         if (keepsAll) {
             List<Value> sizes = new ArrayList<>(g.sizes(initial.get(cell.output()), 0));
             sizes.addFirst(length);
-            start.add(g.zeros(sizes, x.dtype()));
+            // TFLite cannot write into a tensor of 16-bit floats.
+            start.add(g.zeros(sizes, x.dtype() == DType.F16 || x.dtype() == DType.BF16 ? DType.F32 : x.dtype()));
         }
         List<Type> types = start.stream().map(Value::type).toList();
         Block condition = g.block(types, TfControl.YIELD, now -> List.of(g.call(TfMath.LESS, now.get(count), length)));
@@ -59,7 +61,7 @@ record Scan(Graph g, Cell cell, int timeAxis, boolean backwards, Gap gap) {
                 .region(condition)
                 .region(body)
                 .values();
-        return result(keepsAll ? swapped(end.getLast()) : null, end.subList(0, count));
+        return result(keepsAll ? g.cast(swapped(end.getLast()), x.dtype()) : null, end.subList(0, count));
     }
 
     /** The length must be known. */
@@ -136,6 +138,6 @@ record Scan(Graph g, Cell cell, int timeAxis, boolean backwards, Gap gap) {
 
     private Value store(Value outputs, Value turn, Value output) {
         Value position = g.concat(List.of(g.reshape(turn, 1), Tensor.ints(new long[output.rank()])), 0);
-        return g.call(TfControl.DYNAMIC_UPDATE_SLICE, outputs, g.expand(output, 0), position);
+        return g.call(TfControl.DYNAMIC_UPDATE_SLICE, outputs, g.expand(g.cast(output, outputs.dtype()), 0), position);
     }
 }

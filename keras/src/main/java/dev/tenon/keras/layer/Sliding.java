@@ -80,6 +80,10 @@ public record Sliding(
         return new Sliding(layout, sizes, ones, ones, Padding.SAME, false);
     }
 
+    Sliding channelsLast() {
+        return new Sliding(new Layout(axes(), false), sizes, strides, dilations, padding, causal);
+    }
+
     public int axes() {
         return sizes.size();
     }
