@@ -73,7 +73,7 @@ def masked(K):
     steps = K.Input((4, 2))
     pool = K.Model(steps, K.layers.GlobalAveragePooling1D()(dense(K, "step")(steps)), name="pool")
     y, mask = K.Input((4, 2), name="y"), K.Input((4,), dtype="bool", name="mask")
-    return K.Model([x, y, mask], [pool(embed(x)), pool(y), pool(y, mask=mask)])
+    return K.Model([x, y, mask], [pool(embed(x)), pool(dense(K, "plain", 2)(y)), pool(dense(K, "told", 2)(y), mask=mask)])
 
 
 def optional(K):

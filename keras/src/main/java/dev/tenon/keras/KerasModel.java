@@ -157,10 +157,14 @@ public final class KerasModel {
 
     private String exportLine() {
         String name = '"' + path.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"';
-        String arguments = name + ", custom_objects=globals(), compile=False";
-        if (name.endsWith(".keras\"") || file.version().isKeras3()) arguments += ", safe_mode=False";
-        return file.version().isKeras3()
-                ? "keras.saving.load_model(" + arguments + ").export(\"saved_model\")"
-                : "tf_keras.models.load_model(" + arguments + ").save(\"saved_model\")";
+        boolean keras3 = file.version().isKeras3();
+        String models = keras3 ? "keras.models." : "tf_keras.models.";
+        String export = (keras3 ? ".export" : ".save") + "(\"saved_model\")";
+        if (name.endsWith(".json\"")) {
+            return "m = " + models + "model_from_json(open(" + name
+                    + ").read(), custom_objects=globals()); m.load_weights(WEIGHTS); m" + export;
+        }
+        String unsafe = keras3 || name.endsWith(".keras\"") ? ", safe_mode=False" : "";
+        return models + "load_model(" + name + ", custom_objects=globals(), compile=False" + unsafe + ")" + export;
     }
 }
