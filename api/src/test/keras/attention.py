@@ -1,4 +1,4 @@
-from fixtures import ALL, case, floats, ints, write
+from fixtures import ALL, KERAS3, case, floats, ints, write
 
 QUERY, VALUE, KEY = floats(None, None, 4), floats(None, 4, 3), floats(None, 4, 4)
 
@@ -12,6 +12,14 @@ def transformer(L, tokens):
     for dropout in (0.0, 0.1):
         x = L.LayerNormalization()(L.Add()([x, L.MultiHeadAttention(2, 2, dropout=dropout)(x, x)]))
     return x
+
+
+def crossed(L, a, b):
+    """Whichever layer Keras runs first is the only one to see the masks."""
+    a, b = embed(L, a), embed(L, b)
+    first, second, deeper = (L.MultiHeadAttention(1, 2) for _ in range(3))
+    c = L.Dense(4)(a)
+    return [first(a, b), second(b, a), L.MultiHeadAttention(1, 2)(c, c), L.Dense(2)(deeper(c, c))]
 
 
 case("weights", lambda L, q, v, k: L.MultiHeadAttention(2, 3, value_dim=2)(q, v, k), QUERY, VALUE, KEY, formats=ALL)
@@ -33,6 +41,8 @@ case("masked", lambda L, a, b: [
 ], ints(None, None, high=3), ints(None, 6, high=3))
 
 case("transformer", transformer, ints(None, 6, high=3))
+
+case("order", crossed, ints(None, 6, high=3), ints(None, 6, high=3), formats=KERAS3)
 
 case("grouped", lambda L, q, v: [
     L.GroupQueryAttention(2, 4, 2)(q, v),

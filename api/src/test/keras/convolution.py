@@ -43,7 +43,7 @@ case("two_batch_axes", lambda L, x: L.Conv2D(2, 2)(x), floats(None, 2, 3, 4, 2),
 case("channels_first", lambda L, x, y, z: [
     L.Conv1D(3, 2, padding="causal", groups=3, **FIRST)(x),
     L.SeparableConv1D(2, 2, **FIRST)(x),
-    L.Conv2D(4, 2, groups=2, activation="softmax", **FIRST)(y),  # without groups, TensorFlow needs a GPU
+    L.Conv2D(6, 2, groups=2, activation="softmax", **FIRST)(y),  # without groups, TensorFlow needs a GPU
     L.DepthwiseConv2D(2, **FIRST)(y),
     L.Conv3D(3, 2, **FIRST)(z),
 ], floats(2, 3, 5), floats(None, 2, 4, 5), floats(1, 2, 3, 4, 3), formats=KERAS3)

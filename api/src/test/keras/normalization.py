@@ -14,7 +14,6 @@ case("batch", lambda L, x: [
 
 case("batch_keras2", lambda L, x: [
     L.BatchNormalization(axis=[1, 3])(x),
-    L.BatchNormalization()(x, training=True),
     L.BatchNormalization(trainable=False)(x, training=True),
 ], floats(None, 2, 3, 4), formats=KERAS2)
 

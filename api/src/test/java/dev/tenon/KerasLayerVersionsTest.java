@@ -28,6 +28,8 @@ class KerasLayerVersionsTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             2.0.8    | Activation   | 'activation': 'hard_sigmoid'                   | 0.1 1
             2.2.0    | ReLU         | 'max_value': {'type': 'ndarray', 'value': 6.0} | 0 6
+            2.0.8    | MaxPooling2D | 'pool_size': [1, 2], 'padding': 'same'         | 8
+            3.5.0    | UnitNormalization | 'axis': -1                                | -1 1
             2.0.8    | LeakyReLU    | 'alpha': 0.25                                  | -0.5 8
             2.0.8    | UpSampling2D | 'size': [1, 2]                                 | -2 -2 8 8
             2.3.1    | UpSampling2D | 'size': [1, 2], 'interpolation': 'bilinear'    | -2 3 8 8
@@ -56,6 +58,14 @@ class KerasLayerVersionsTest {
             2.15.0   | Discretization | 'num_bins': 3              | {} | boundaries were learnt
             3.8.0    | Discretization | 'bin_boundaries': [0], 'sparse': true | {} | sparse=true
             3.8.0    | IntegerLookup  | 'vocabulary': null         | {} | vocabulary is not in
+            3.8.0    | Conv2D         | 'filters': 2, 'kernel_size': 1, 'groups': 2 | {} | a divisor of the channels
+            3.8.0    | Conv2D         | 'filters': 1, 'kernel_size': 1, 'padding': 'full' | {} | padding="full"
+            2.15.0   | DepthwiseConv2D | 'kernel_size': 1, 'strides': 2, 'dilation_rate': 2 | {} | strides together with
+            3.15.0   | Conv2DTranspose | 'filters': 1, 'kernel_size': 2, 'strides': 2, 'padding': 'same', 'output_padding': 0 | {} | output_padding=0
+            3.8.0    | AveragePooling2D | 'pool_size': 0           | {} | must be positive
+            2.15.0   | BatchNormalization | 'virtual_batch_size': 2 | {} | virtual_batch_size=2
+            3.8.0    | GroupNormalization | 'groups': 2            | {} | a divisor of the channels
+            3.8.0    | Attention      | 'use_scale': false         | {} | a query, a value
             3.8.0    | Reshape        | 'target_shape': [3]        | {} | cannot reshape
             3.8.0    | Dense          | 'units': 1, 'dtype': {'class_name': 'QuantizedDTypePolicy', 'config': {'mode': 'int8'}} | {} | uantized
             """)

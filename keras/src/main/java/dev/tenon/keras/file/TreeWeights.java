@@ -99,9 +99,9 @@ final class TreeWeights implements KerasFile.Weights {
     private static void matchList(Assignment assignment, Variables owner, List<Variables> parts, Node list) {
         Map<String, List<Variables>> byClass = new LinkedHashMap<>();
         for (Variables part : parts) {
-            String name = WORD_START
-                    .matcher(Objects.requireNonNull(part.layer()).kind())
-                    .replaceAll("_");
+            String kind = Objects.requireNonNull(part.layer()).kind();
+            if (kind.equals("GroupQueryAttention")) kind = "GroupedQueryAttention"; // the class behind the public name
+            String name = WORD_START.matcher(kind).replaceAll("_");
             byClass.computeIfAbsent(name.toLowerCase(Locale.ROOT), _ -> new ArrayList<>())
                     .add(part);
         }

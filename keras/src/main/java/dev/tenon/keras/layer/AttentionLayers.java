@@ -48,8 +48,7 @@ final class AttentionLayers {
         Value weights = Activations.softmax(g, allowed == null ? scores : penalize(g, scores, allowed), -1);
         Value y = g.call(TfNn.BATCH_MAT_MUL_V2, weights, inputs.get(1).value());
         if (queryMask != null) y = g.mul(y, g.cast(g.expand(queryMask, -1), y.dtype()));
-        Nest.Masked result =
-                new Nest.Masked(y, call.version().isKeras3() ? inputs.getFirst().mask() : queryMask);
+        Nest.Masked result = new Nest.Masked(y, queryMask);
         return call.argument(3, "return_attention_scores").plain().bool(false)
                 ? new Nest.Items(List.of(result, new Nest.Masked(weights)))
                 : result;

@@ -115,7 +115,7 @@ public final class Call {
     /** An argument, whether it was given by position or by name; None if it was not. Position -1 is for neither. */
     public Nest argument(int position, String name) {
         readArguments.add(name);
-        Nest given = arguments.get(position, name);
+        Nest given = arguments.get(position, name).map(graph::withCurrentMask);
         return casts ? given.map(this::autocast) : given;
     }
 

@@ -80,7 +80,7 @@ final class ConvolutionLayers {
         long filters = call.option("filters").integer();
         Value kernel = call.weight("kernel", window.kernelShape(filters, depth(images)));
         int first = images.rank() - 1 - window.axes();
-        List<Value> shape = new ArrayList<>(Layout.sizes(g, images, 0, first));
+        List<Value> shape = new ArrayList<>(g.sizes(images, 0).subList(0, first));
         for (int axis = 0; axis < window.axes(); axis++) {
             long stride = window.strides().get(axis);
             long margin = lastStep(call.option("output_padding"), window, axis) - stride;

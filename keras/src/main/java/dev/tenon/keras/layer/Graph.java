@@ -25,15 +25,18 @@ import dev.tenon.tensorflow.ops.TfState;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Builds {@code tf} ops in the words that layers need. Sizes may be unknown; ranks are known. */
 public final class Graph extends Builder {
     private final Map<Variables, String> statePrefixes = new HashMap<>();
     private final Map<String, TensorType> stateTypes = new HashMap<>();
+    private final Set<Value> unmasked = new HashSet<>();
 
     public Graph(Block block) {
         super(Tf.CONST, block, Location.UNKNOWN);
@@ -118,6 +121,15 @@ public final class Graph extends Builder {
         return op(TfArray.SPLIT, index(axis), x)
                 .types(Collections.nCopies(parts, TensorType.unranked(x.dtype())))
                 .values();
+    }
+
+    /** Takes a tensor's mask away from all the layers that read it later. */
+    void removeMask(Value x) {
+        unmasked.add(x);
+    }
+
+    Nest.Masked withCurrentMask(Nest.Masked x) {
+        return unmasked.contains(x.value()) ? new Nest.Masked(x.value()) : x;
     }
 
     /** Handles to variables that start at zero and outlast a run. All calls of the layer that owns them share them. */

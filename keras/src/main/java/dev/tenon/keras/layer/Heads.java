@@ -63,10 +63,18 @@ final class Heads {
         long heads = call.option("num_heads").integer();
         long keySize = call.option("key_dim").integer();
         Heads layer = new Heads(call);
-        // Since Keras 3.8, a query_mask argument gives way to the query's own mask, even if it has none.
-        Value queryMask = call.version().isAtLeast(3, 8) ? layer.query.mask() : layer.mask("query_mask", layer.query);
-        layer.argument("query_mask");
-        return layer.run(heads, heads, keySize, call.option("value_dim").integer(keySize), queryMask);
+        Value named = layer.mask("query_mask", layer.query);
+        // Since Keras 3.8, only the query's own mask counts, and the layer takes the masks off its inputs for good.
+        boolean takesMasks = call.version().isAtLeast(3, 8);
+        Nest y = layer.run(
+                heads,
+                heads,
+                keySize,
+                call.option("value_dim").integer(keySize),
+                takesMasks ? layer.query.mask() : named);
+        if (takesMasks)
+            for (Nest.Masked x : List.of(layer.query, layer.value, layer.key)) layer.g.removeMask(x.value());
+        return y;
     }
 
     static Nest groupedQuery(Call call) {

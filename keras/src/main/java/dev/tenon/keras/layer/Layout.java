@@ -6,7 +6,6 @@ import dev.tenon.keras.config.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Where a tensor has its one to three spatial axes and its channels. The axes before those are batches. */
@@ -43,19 +42,15 @@ public record Layout(int axes, boolean channelsFirst) {
         int batches = batchAxes(x);
         if (batches > 1) {
             List<Value> merged = new ArrayList<>(List.of(g.constant(Graph.index(-1))));
-            merged.addAll(sizes(g, x, batches, x.rank()));
+            merged.addAll(g.sizes(x, batches));
             Value y = asImages(g, g.reshape(x, merged), body);
-            List<Value> apart = new ArrayList<>(sizes(g, x, 0, batches));
-            apart.addAll(sizes(g, y, 1, y.rank()));
+            List<Value> apart = new ArrayList<>(g.sizes(x, 0).subList(0, batches));
+            apart.addAll(g.sizes(y, 1));
             return g.reshape(y, apart);
         }
         Value images = channelsFirst ? moveAxis(g, x, 1, axes + 1) : x;
         Value y = axes == 1 ? g.squeeze(body.apply(g.expand(images, 1)), 1) : body.apply(images);
         return channelsFirst ? moveAxis(g, y, axes + 1, 1) : y;
-    }
-
-    static List<Value> sizes(Graph g, Value x, int from, int to) {
-        return IntStream.range(from, to).mapToObj(axis -> g.size(x, axis)).toList();
     }
 
     static Value moveAxis(Graph g, Value x, int from, int to) {

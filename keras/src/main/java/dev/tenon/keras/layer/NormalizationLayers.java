@@ -51,26 +51,11 @@ final class NormalizationLayers {
         Value beta = weights.ifOption("center", "beta");
         Value mean = weights.get("moving_mean", false);
         Value variance = weights.get("moving_variance", false);
-        boolean renorm = call.option("renorm").bool(false);
-        if (renorm)
+        if (call.option("renorm").bool(false))
             for (String name : List.of("moving_stddev", "renorm_mean", "renorm_stddev")) weights.get(name, false);
-        if (staysInTraining(call)) {
-            if (renorm || call.mask() != null || !call.spec().isTrainable())
-                throw Refusal.unsupported("it is called with training=True, and is frozen, masked or has renorm");
-            long[] others = LongStream.range(0, x.rank())
-                    .filter(axis -> LongStream.of(axes).noneMatch(own -> own == axis))
-                    .toArray();
-            return affine(g, standardize(call, x, others), gamma, beta);
-        }
         Value gain = affine(g, inverseRoot(call, variance, EPSILON), gamma, null);
         Value shift = g.sub(beta == null ? Graph.scalar(0, x) : beta, g.mul(mean, gain));
         return affine(g, x, gain, shift);
-    }
-
-    /** In Keras 2, a call's own {@code training=True} outranks {@code predict}, unless tf.keras froze the layer. */
-    private static boolean staysInTraining(Call call) {
-        if (call.version().isKeras3() || !call.argument(1, "training").plain().bool(false)) return false;
-        return call.spec().isTrainable() || !call.version().isAtLeast(2, 4);
     }
 
     private static Value layer(Call call, Value x) {
@@ -105,7 +90,7 @@ final class NormalizationLayers {
         long groups = given == -1 ? channels : given;
         if (groups < 1 || channels % groups != 0) throw call.option("groups").expected("a divisor of the channels");
         if (groups == channels) return affine(g, standardize(call, x, within(x, axis)), gamma, beta);
-        List<Value> whole = Layout.sizes(g, x, 0, x.rank());
+        List<Value> whole = g.sizes(x, 0);
         List<Input> split = new ArrayList<>(whole);
         split.set(axis, Graph.index(channels / groups));
         split.add(axis, Graph.index(groups));

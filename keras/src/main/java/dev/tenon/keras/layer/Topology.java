@@ -9,9 +9,12 @@ import dev.tenon.keras.layer.InboundNodes.Reference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -233,7 +236,7 @@ public final class Topology {
         while (true) {
             Visit visit = path.getLast();
             if (!visit.rest.hasNext()) {
-                if (visit.node < 0) return order;
+                if (visit.node < 0) return version().isAtLeast(3, 8) ? deepestFirst(order) : order;
                 finished[path.removeLast().node] = true;
                 order.add(visit.node);
                 continue;
@@ -244,5 +247,21 @@ public final class Topology {
             entered[next.node] = true;
             path.add(new Visit(next.node, needs(next.node).iterator()));
         }
+    }
+
+    /** Keras's own order, which matters where a layer takes the mask off a tensor that others read too. */
+    private List<Integer> deepestFirst(List<Integer> order) {
+        Map<Integer, Integer> depths = new LinkedHashMap<>();
+        Map<Integer, Integer> layerDepths = new HashMap<>();
+        for (int node : order.reversed()) {
+            int depth = layerDepths.merge(layerIndex(node), depths.getOrDefault(node, 0), Math::max);
+            depths.put(node, depth);
+            for (Link link : needs(node)) depths.merge(link.node(), depth + 1, Math::max);
+        }
+        depths.keySet().retainAll(new HashSet<>(order));
+        return depths.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }
