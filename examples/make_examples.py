@@ -68,4 +68,5 @@ if __name__ == "__main__":
     keras.utils.set_random_seed(0)
     save(model := classifier(), "scores")
     model.save(Path(__file__).resolve().parent / "classifier.keras")
-    save(encoder(), "features")
+    save(model := encoder(), "features")
+    model.save(Path(__file__).resolve().parent / "encoder.h5")

@@ -27,7 +27,7 @@ import java.util.function.Function;
 
 /** The result of a conversion, ready to be written. */
 public final class ConvertedModel {
-    private final Path source;
+    private final List<Path> source;
     private final Function<String, Content> contentByName;
     private volatile Content content;
     private final List<String> misfits;
@@ -39,7 +39,7 @@ public final class ConvertedModel {
     private final SequencedMap<String, Duration> timings = new LinkedHashMap<>();
 
     ConvertedModel(
-            Path source,
+            List<Path> source,
             Source origin,
             Source.Lowered lowered,
             ConvertOptions options,
@@ -80,7 +80,7 @@ public final class ConvertedModel {
      * @throws TenonException with the code {@code cannot-write} if that fails, or the file is part of the source model
      */
     public void write(Path file) {
-        write(OutputFile.at(file, source));
+        write(OutputFile.at(file, source.toArray(Path[]::new)));
     }
 
     void write(OutputFile output) {

@@ -16,12 +16,12 @@ import java.util.Set;
 
 /** A model that {@link Tenon#load} opened. It can be converted any number of times. */
 public final class Model {
-    private final Path path;
+    private final List<Path> paths;
     private final Source source;
     private final Duration readTime;
 
-    Model(Path path, Source source, Duration readTime) {
-        this.path = path;
+    Model(List<Path> paths, Source source, Duration readTime) {
+        this.paths = paths;
         this.source = source;
         this.readTime = readTime;
     }
@@ -58,7 +58,7 @@ public final class Model {
     public ConvertedModel convert(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
-            return new ConvertedModel(path, source, source.lower(options, context), options, readTime, context);
+            return new ConvertedModel(paths, source, source.lower(options, context), options, readTime, context);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -71,7 +71,7 @@ public final class Model {
      * @throws TenonException if the model is refused or the file cannot be written
      */
     public ConvertedModel convertTo(Path file, ConvertOptions options) {
-        OutputFile output = OutputFile.at(file, path);
+        OutputFile output = OutputFile.at(file, paths.toArray(Path[]::new));
         ConvertedModel converted = convert(options);
         converted.write(output);
         return converted;

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tenon.ir.Texts;
+import dev.tenon.keras.file.KerasFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
@@ -16,7 +17,6 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /** A place that was checked to be fit for output, and is replaced all at once or not at all. */
 final class OutputFile {
@@ -36,13 +36,8 @@ final class OutputFile {
         this.given = given;
     }
 
-    /** Refuses a file that cannot be written, or that belongs to a SavedModel. */
-    static OutputFile at(Path file) {
-        return at(file, null);
-    }
-
-    /** Refuses a file that cannot be written, or that belongs to the model. */
-    static OutputFile at(Path file, @Nullable Path model) {
+    /** Refuses a file that cannot be written, or that belongs to a SavedModel or to the model at these paths. */
+    static OutputFile at(Path file, Path... model) {
         OutputFile output = new OutputFile(file);
         try {
             output.check(model);
@@ -52,15 +47,18 @@ final class OutputFile {
         return output;
     }
 
-    private void check(@Nullable Path model) throws IOException {
+    private void check(Path... model) throws IOException {
         if (Files.isDirectory(given)) {
             throw refusal("it is a folder", "name a file, such as " + given.resolve("model.tflite"));
         }
         if (Files.exists(given)) {
             if (!Files.isWritable(given)) throw refusal("it is read-only", "name another file, or allow writing to it");
             if (isDevice()) return;
-            if (model != null && Files.exists(model) && Files.isSameFile(model, given))
-                throw refusal("it is the model that is being read", "name another file");
+            for (Path part : model) {
+                if (Files.exists(part) && Files.isSameFile(part, given))
+                    throw refusal("it is the model that is being read", "name another file");
+            }
+            if (KerasFile.isPart(given)) throw refusal("it is part of a Keras model", "name another file");
             if (isInSavedModel(given.toAbsolutePath()) || isInSavedModel(given.toRealPath()))
                 throw refusal("it is part of a TensorFlow model", "name another file");
         }

@@ -17,10 +17,20 @@ interface Source {
     record Lowered(IrModule module, @Nullable TfliteReader origin) {}
 
     static Source open(Path path) {
-        if (KerasFile.isAt(path)) return new KerasSource(KerasModel.open(path));
+        if (KerasFile.isAt(path)) return new KerasSource(KerasModel.open(path, null));
         return TfliteFile.isAt(path)
                 ? new TfliteSource(TfliteFile.open(path))
                 : new TensorFlowSource(TfModel.open(path));
+    }
+
+    static Source open(Path architecture, Path weights) {
+        if (KerasFile.isAt(architecture)) return new KerasSource(KerasModel.open(architecture, weights));
+        open(architecture); // if it is no model at all, this says why
+        throw new TenonException(
+                "invalid-option",
+                architecture + " is not a Keras model",
+                "only those take their weights from another file",
+                "leave out --weights");
     }
 
     ModelInfo inspect(Set<String> tags);

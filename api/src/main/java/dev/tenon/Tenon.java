@@ -7,7 +7,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /**
  * The way in.
@@ -20,8 +22,8 @@ public final class Tenon {
     private Tenon() {}
 
     /**
-     * Opens a SavedModel's folder, a frozen GraphDef in binary or text form, or a .tflite file. The format is
-     * recognised from the content.
+     * Opens a SavedModel's folder, a frozen GraphDef in binary or text form, a Keras model (.keras or .h5), or a
+     * .tflite file. The format is recognised from the content.
      *
      * <p>Weights are mapped rather than copied, so the files must not change while the model, or anything converted
      * from it, is in use.
@@ -29,10 +31,25 @@ public final class Tenon {
      * @throws TenonException if there is no model that Tenon reads at this path
      */
     public static Model load(Path path) {
+        return load(List.of(path), () -> Source.open(path));
+    }
+
+    /**
+     * Opens a Keras model whose weights are in a file of their own. Otherwise as {@link #load(Path)}.
+     *
+     * @param architecture the JSON of {@code to_json()}, or a whole Keras model, whose own weights are then not used
+     * @param weights what {@code save_weights()} wrote: an .h5 or .weights.h5 file, or the .weights.json of shards
+     * @throws TenonException if either cannot be read, or the weights do not fit the layers
+     */
+    public static Model load(Path architecture, Path weights) {
+        return load(List.of(architecture, weights), () -> Source.open(architecture, weights));
+    }
+
+    private static Model load(List<Path> paths, Supplier<Source> opener) {
         try {
             long start = System.nanoTime();
-            Source source = Source.open(path);
-            return new Model(path, source, Duration.ofNanos(System.nanoTime() - start));
+            Source source = opener.get();
+            return new Model(paths, source, Duration.ofNanos(System.nanoTime() - start));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }

@@ -24,7 +24,7 @@ final class KerasFixtures {
                 try (FileSystem zip = FileSystems.newFileSystem(archive);
                         Stream<Path> entries = Files.list(zip.getPath("/"))) {
                     entries.map(entry -> family + entry)
-                            .filter(name -> !name.endsWith(".npz"))
+                            .filter(name -> !name.endsWith(".npz") && !name.contains("/part."))
                             .forEach(names::add);
                 }
             }

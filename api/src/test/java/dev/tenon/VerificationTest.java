@@ -72,7 +72,7 @@ class VerificationTest {
                 right,
                 m -> m.replaceWith(
                         m.op(wrong, m.root().operands()).attributes(m.root().attributes())));
-        return new Model(path, new Planted(Source.open(path), rule), Duration.ZERO);
+        return new Model(List.of(path), new Planted(Source.open(path), rule), Duration.ZERO);
     }
 
     private Verification verifyPlanted(TestGraph graph, OpDef right, OpDef wrong) throws IOException {

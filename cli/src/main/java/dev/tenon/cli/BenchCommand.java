@@ -3,7 +3,6 @@ package dev.tenon.cli;
 import dev.tenon.NdArray;
 import dev.tenon.OpTime;
 import dev.tenon.SignatureRunner;
-import dev.tenon.Tenon;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +45,7 @@ final class BenchCommand implements Command {
     @Override
     public void run(ParseResult arguments, Terminal terminal) {
         Map<String, NdArray> inputs = Options.inputs(arguments);
-        SignatureRunner runner = Runners.open(Tenon.load(Options.model(arguments)), arguments);
+        SignatureRunner runner = Runners.open(Options.load(arguments), arguments);
         if (!arguments.hasMatchedOption("--inputs")) inputs = runner.signature().randomInputs(0);
         runner.setInputs(inputs);
         Timing timing = Timing.of(runner::run, arguments.matchedOptionValue("--seconds", Duration.ofSeconds(1)));

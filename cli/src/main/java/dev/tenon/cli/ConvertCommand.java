@@ -5,7 +5,6 @@ import dev.tenon.ConvertedModel;
 import dev.tenon.OutputFormat;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Target;
-import dev.tenon.Tenon;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ final class ConvertCommand implements Command {
         Path output = arguments.matchedOption("--output").getValue();
         Options.protectInputs(arguments, output);
         ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
-        ConvertedModel converted = Tenon.load(Options.model(arguments)).convertTo(output, options);
+        ConvertedModel converted = Options.load(arguments).convertTo(output, options);
         Duration time = Duration.ofNanos(System.nanoTime() - start);
 
         for (String warning : converted.warnings()) terminal.err().println("warning: " + warning);

@@ -2,7 +2,6 @@ package dev.tenon.cli;
 
 import dev.tenon.ModelInfo;
 import dev.tenon.SignatureInfo;
-import dev.tenon.Tenon;
 import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
@@ -22,7 +21,7 @@ final class InspectCommand implements Command {
 
     @Override
     public void run(ParseResult arguments, Terminal terminal) {
-        ModelInfo model = Tenon.load(Options.model(arguments)).inspect(Options.tags(arguments));
+        ModelInfo model = Options.load(arguments).inspect(Options.tags(arguments));
         if (arguments.matchedOptionValue("--json", false)) terminal.out().println(ModelJson.of(model));
         else report(model).printTo(terminal.out());
     }

@@ -1,8 +1,10 @@
 package dev.tenon.cli;
 
 import dev.tenon.ConvertOptions;
+import dev.tenon.Model;
 import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
+import dev.tenon.Tenon;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -83,8 +85,19 @@ final class Options {
                 .type(Path.class)
                 .converters(Options::path)
                 .paramLabel("MODEL")
-                .description("A SavedModel's folder, a frozen GraphDef, or a .tflite file.")
+                .description("A SavedModel's folder, a frozen GraphDef, a Keras file, or a .tflite file.")
                 .build());
+        spec.addOption(OptionSpec.builder("--weights")
+                .type(Path.class)
+                .converters(Options::path)
+                .paramLabel("FILE")
+                .description("The weights, if MODEL is the JSON of a Keras architecture.")
+                .build());
+    }
+
+    static Model load(ParseResult arguments) {
+        Path weights = arguments.matchedOptionValue("--weights", null);
+        return weights == null ? Tenon.load(model(arguments)) : Tenon.load(model(arguments), weights);
     }
 
     static Path model(ParseResult arguments) {
@@ -139,9 +152,11 @@ final class Options {
         return arrays;
     }
 
-    /** Refuses an output that would take the place of one of the files of {@code --inputs}. */
+    /** Refuses an output that would take the place of a file of {@code --inputs} or {@code --weights}. */
     static void protectInputs(ParseResult arguments, Path output) {
         for (Path file : Options.<Path>all(arguments, "--inputs")) protect(arguments, "inputs", file, output);
+        Path weights = arguments.matchedOptionValue("--weights", null);
+        if (weights != null) protect(arguments, "weights", weights, output);
     }
 
     static void protect(ParseResult arguments, String role, Path file, Path output) {

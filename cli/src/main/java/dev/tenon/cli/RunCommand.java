@@ -4,7 +4,6 @@ import dev.tenon.Model;
 import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
 import dev.tenon.SignatureRunner;
-import dev.tenon.Tenon;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -40,7 +39,7 @@ final class RunCommand implements Command {
             Options.protectInputs(arguments, output.get());
         }
         Map<String, NdArray> inputs = Options.inputs(arguments);
-        Model model = Tenon.load(Options.model(arguments));
+        Model model = Options.load(arguments);
         SignatureRunner runner = Runners.open(model, arguments);
         runner.setInputs(inputs);
         runner.run();

@@ -2,7 +2,6 @@ package dev.tenon.cli;
 
 import dev.tenon.ConvertOptions;
 import dev.tenon.NdArray;
-import dev.tenon.Tenon;
 import dev.tenon.Verification;
 import dev.tenon.VerifyOptions;
 import java.nio.file.Path;
@@ -46,8 +45,7 @@ final class VerifyCommand implements Command {
     public void run(ParseResult arguments, Terminal terminal) {
         VerifyOptions options = options(arguments);
         Path converted = arguments.matchedPositional(1).getValue();
-        Verification verification =
-                Tenon.load(Options.model(arguments)).verify(converted, Options.selection(arguments), options);
+        Verification verification = Options.load(arguments).verify(converted, Options.selection(arguments), options);
         Report report = new Report();
         describe(verification, report);
         report.printTo(terminal.out());

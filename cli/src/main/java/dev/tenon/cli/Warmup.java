@@ -44,7 +44,7 @@ public final class Warmup {
         List<Integer> statuses = new ArrayList<>();
         for (Path example : children(examples)) {
             if (!Files.exists(example.resolve("saved_model.pb"))
-                    && !example.toString().endsWith(".keras")) continue;
+                    && !example.toString().matches(".*\\.(keras|h5)")) continue;
             statuses.add(Main.run(terminal, "convert", example.toString(), "-o", output));
             statuses.add(Main.run(terminal, "inspect", example.toString(), "--json"));
             var signature = Tenon.load(example).inspect().signatures().getFirst();

@@ -34,21 +34,24 @@ public final class KerasModel {
     public record Description(SignatureInfo signature, SortedMap<String, Integer> layerCounts, long weightBytes) {}
 
     private final Path path;
+    private final @Nullable Path weights;
     private final KerasFile file;
     private final Topology topology;
     /** The weights of the whole model; null if it can be built only with the help of options, or not at all. */
     private final @Nullable Variables whole;
 
-    public KerasModel(Path path, KerasFile file) {
+    private KerasModel(Path path, @Nullable Path weights, KerasFile file) {
         this.path = path;
+        this.weights = weights;
         this.file = file;
         this.topology = explained(() -> topologyOf(file));
         this.whole = tryToLearnWhole();
         if (whole != null) file.weights().fill(whole);
     }
 
-    public static KerasModel open(Path path) {
-        return new KerasModel(path, KerasFile.open(path));
+    /** The {@code weights}, if given, stand in for any that the model has. */
+    public static KerasModel open(Path path, @Nullable Path weights) {
+        return new KerasModel(path, weights, KerasFile.open(path, weights));
     }
 
     private static Topology topologyOf(KerasFile file) {
@@ -156,15 +159,19 @@ public final class KerasModel {
     }
 
     private String exportLine() {
-        String name = '"' + path.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"';
         boolean keras3 = file.version().isKeras3();
-        String models = keras3 ? "keras.models." : "tf_keras.models.";
+        String name = literal(path), models = keras3 ? "keras.models." : "tf_keras.models.";
         String export = (keras3 ? ".export" : ".save") + "(\"saved_model\")";
-        if (name.endsWith(".json\"")) {
-            return "m = " + models + "model_from_json(open(" + name
-                    + ").read(), custom_objects=globals()); m.load_weights(WEIGHTS); m" + export;
-        }
         String unsafe = keras3 || name.endsWith(".keras\"") ? ", safe_mode=False" : "";
-        return models + "load_model(" + name + ", custom_objects=globals(), compile=False" + unsafe + ")" + export;
+        boolean json = name.endsWith(".json\"");
+        String load = json
+                ? models + "model_from_json(open(" + name + ").read(), custom_objects=globals())"
+                : models + "load_model(" + name + ", custom_objects=globals(), compile=False" + unsafe + ")";
+        if (weights == null && !json) return load + export;
+        return "m = " + load + "; m.load_weights(" + (weights == null ? "WEIGHTS" : literal(weights)) + "); m" + export;
+    }
+
+    private static String literal(Path file) {
+        return '"' + file.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }

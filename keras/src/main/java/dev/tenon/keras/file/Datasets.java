@@ -6,6 +6,7 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Refusal;
+import io.jhdf.api.Attribute;
 import io.jhdf.api.Dataset;
 import io.jhdf.api.dataset.ContiguousDataset;
 import io.jhdf.dataset.DatasetBase;
@@ -14,7 +15,6 @@ import io.jhdf.object.datatype.DataType;
 import io.jhdf.object.datatype.EnumDataType;
 import io.jhdf.object.datatype.FixedPoint;
 import io.jhdf.object.datatype.FloatingPoint;
-import io.jhdf.object.datatype.OpaqueDataType;
 import io.jhdf.object.datatype.OrderedDataType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -90,8 +90,8 @@ final class Datasets {
         if (type instanceof FixedPoint number)
             for (DType dtype : number.isSigned() ? SIGNED : UNSIGNED) if (dtype.bytes() == width) return dtype;
         if (type instanceof EnumDataType && width == 1) return DType.BOOL;
-        // h5py does not know bfloat16, so Keras leaves it as two opaque bytes.
-        if (type instanceof OpaqueDataType && width == 2) return DType.BF16;
+        Attribute label = dataset.getAttribute("dtype"); // Keras's, for a type that HDF5 lacks
+        if (width == 2 && label != null && "bfloat16".equals(label.getData())) return DType.BF16;
         String why = Texts.quote(dataset.getPath()) + " does not hold numbers of a type that Tenon knows";
         throw Errors.unsupported(file, why, Refusal.EXPORT);
     }

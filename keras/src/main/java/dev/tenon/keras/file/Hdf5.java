@@ -44,9 +44,7 @@ final class Hdf5 {
     /** The root group. */
     static Hdf5 open(String file, MemorySegment data) {
         return guarded(file, () -> {
-            HdfFile root = data.byteSize() <= Integer.MAX_VALUE - 8
-                    ? HdfFile.fromByteBuffer(data.asByteBuffer())
-                    : new HdfFile(new FileChannelFromSeekableByteChannel(new SegmentChannel(data)));
+            HdfFile root = new HdfFile(new FileChannelFromSeekableByteChannel(new SegmentChannel(data)));
             if (root.getHdfBackingStorage().getSuperblock().getEndOfFileAddress() > data.byteSize())
                 throw Errors.corrupt(file, "its end is missing");
             return new Hdf5(file, new Datasets(file, data.asSlice(root.getUserBlockSize())), root);
@@ -60,8 +58,7 @@ final class Hdf5 {
         } catch (Diagnostic e) {
             throw e;
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
-            throw Errors.corrupt(
-                    file, "its HDF5 structure cannot be read (" + e.getClass().getSimpleName() + ")");
+            throw Errors.corrupt(file, "its HDF5 structure cannot be read");
         }
     }
 

@@ -34,6 +34,12 @@ public record KerasFile(LayerSpec model, Version version, Weights weights) {
         };
     }
 
+    /** Whether a file belongs to an unpacked archive. */
+    public static boolean isPart(Path file) {
+        return (file.endsWith(Parts.CONFIG) || Parts.BESIDE_CONFIG.stream().anyMatch(file::endsWith))
+                && Parts.areIn(folderOf(file));
+    }
+
     /** An archive that has lost its directory is still known by its first entry, or by its name. */
     private static boolean isArchive(Path path) {
         try {
@@ -42,10 +48,6 @@ public record KerasFile(LayerSpec model, Version version, Weights weights) {
             return Container.start(path).contains(Parts.METADATA)
                     || path.toString().toLowerCase(Locale.ROOT).endsWith(".keras");
         }
-    }
-
-    public static KerasFile open(Path path) {
-        return open(path, null);
     }
 
     /** The {@code weights}, if given, stand in for any that the model has. */

@@ -1,6 +1,7 @@
 package dev.tenon.keras.file;
 
 import dev.tenon.ir.Texts;
+import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Variables;
 import dev.tenon.keras.config.Version;
 import dev.tenon.keras.file.Assignment.Mismatch;
@@ -43,16 +44,26 @@ final class ListedWeights implements KerasFile.Weights {
 
     @Override
     public void fill(Variables model) {
+        if (theano && differsOnTheano(model)) {
+            String fix = "load it with Keras 2.2 on TensorFlow, check its results, and save it again";
+            throw Errors.unsupported(
+                    file, "it was saved on Theano, which mirrors kernels and pads in its own way", fix);
+        }
         pair(model).forEach((layer, weights) -> {
-            if (theano && weights.stream().anyMatch(weight -> weight.shape().rank() > 2)) {
-                String fix = "load it with Keras 2.2 on TensorFlow, which mirrors them, and save it again";
-                throw Errors.unsupported(file, "it was saved on Theano, whose convolution kernels are mirrored", fix);
-            }
             Assignment.fill(file, layer, assignment -> {
                 List<Need> order = new WeightOrder(assignment, layer).of(weights, version);
                 assignment.assign(layer, order, weights);
             });
         });
+    }
+
+    private static boolean differsOnTheano(Variables layer) {
+        LayerSpec spec = layer.layer();
+        return (spec != null
+                        && spec.kind().contains("Pooling")
+                        && spec.config().get("padding").string("").equals("same"))
+                || layer.slots().stream().anyMatch(slot -> slot.type().shape().rank() > 2)
+                || layer.parts().stream().anyMatch(ListedWeights::differsOnTheano);
     }
 
     /** By name; or, for weights from another instance of the model, whose layers have other numbers, by position. */

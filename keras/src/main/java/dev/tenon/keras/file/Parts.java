@@ -23,7 +23,7 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
     static final String CONFIG = "config.json", METADATA = "metadata.json";
     static final String WEIGHTS = "model.weights.h5", SHARD_INDEX = "model.weights.json", NUMPY = "model.weights.npz";
 
-    private static final List<String> BESIDE_CONFIG = List.of(METADATA, WEIGHTS, SHARD_INDEX);
+    static final List<String> BESIDE_CONFIG = List.of(METADATA, WEIGHTS, SHARD_INDEX);
 
     static boolean areIn(Path folder) {
         return Files.exists(folder.resolve(CONFIG))

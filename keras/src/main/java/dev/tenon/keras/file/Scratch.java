@@ -36,7 +36,7 @@ final class Scratch {
             }
         } catch (IOException e) {
             String fix = "point java.io.tmpdir at a folder with room, or store the model without compression";
-            throw new Diagnostic("unreadable-file", "cannot unpack " + file, e.toString(), fix);
+            throw new Diagnostic("unreadable-file", "cannot unpack " + file, String.valueOf(e.getMessage()), fix);
         }
     }
 }

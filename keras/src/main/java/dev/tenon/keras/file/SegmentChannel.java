@@ -3,11 +3,15 @@ package dev.tenon.keras.file;
 import java.io.EOFException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 
-/** Shows jHDF a file that is too large for a {@link ByteBuffer}. */
+/** Shows jHDF a mapped file, which may be too large for a {@link ByteBuffer}. */
 final class SegmentChannel implements SeekableByteChannel {
+    /** The head of a datatype message, and the types "two opaque bytes" and "a string of two bytes". */
+    private static final long TYPE_MESSAGE = 0x1_0008_0003L, OPAQUE_PAIR = 0x2_0000_0015L, STRING_PAIR = 0x2_0000_0013L;
+
     private final MemorySegment data;
     private long position;
 
@@ -20,9 +24,19 @@ final class SegmentChannel implements SeekableByteChannel {
     public int read(ByteBuffer target) throws EOFException {
         int count = target.remaining();
         if (count > size() - position) throw new EOFException();
+        ByteBuffer read = target.slice().order(ByteOrder.LITTLE_ENDIAN);
         target.put(data.asSlice(position, count).asByteBuffer());
+        relabelBfloat16(read);
         position += count;
         return count;
+    }
+
+    /** h5py stores bfloat16 as an opaque type with no tag, which jHDF fails to parse. It does parse a string. */
+    private static void relabelBfloat16(ByteBuffer header) {
+        for (int at = Long.BYTES; at <= header.limit() - Long.BYTES; at += Long.BYTES) {
+            if (header.getLong(at) == OPAQUE_PAIR && header.getLong(at - Long.BYTES) == TYPE_MESSAGE)
+                header.putLong(at, STRING_PAIR);
+        }
     }
 
     @Override

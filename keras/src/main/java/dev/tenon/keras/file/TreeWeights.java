@@ -126,8 +126,11 @@ final class TreeWeights implements KerasFile.Weights {
     private static void matchClass(Assignment assignment, Variables owner, List<Variables> layers, List<Node> nodes) {
         String kind = Objects.requireNonNull(layers.getFirst().layer()).kind();
         if (layers.size() != nodes.size()) { // a layer without weights need not have a group
-            layers = layers.stream().filter(assignment::needsWeights).toList();
             nodes = nodes.stream().filter(Node::hasWeights).toList();
+            boolean weighted = !nodes.isEmpty();
+            layers = layers.stream()
+                    .filter(layer -> layer.isBuilt() ? assignment.needsWeights(layer) : weighted)
+                    .toList();
         }
         if (layers.size() != nodes.size()) {
             throw new Mismatch(

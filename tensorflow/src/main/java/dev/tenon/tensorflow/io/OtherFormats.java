@@ -11,9 +11,7 @@ import java.util.Locale;
 
 /** Recognises what people mistake for a SavedModel or a GraphDef, to say how to get one from it. */
 final class OtherFormats {
-    private static final String READS = "Tenon reads SavedModels and frozen GraphDefs";
-    private static final String FROM_KERAS =
-            "load it with keras.models.load_model(path), and write a SavedModel with model.export(folder)";
+    private static final String READS = "Tenon reads SavedModels, frozen GraphDefs, Keras files and .tflite files";
     private static final String UNPACK = "unpack it, and give the folder or file inside";
     private static final int SNIFFED_BYTES = 512;
 
@@ -30,9 +28,6 @@ final class OtherFormats {
             throw other(file, "only a part of a SavedModel", "give the folder that it is in");
         if (start.startsWith("TFL3", 4))
             throw other(file, "already a .tflite file", "give the TensorFlow model that it was made from");
-        if (start.startsWith("\u0089HDF")) throw other(file, "a Keras HDF5 file", FROM_KERAS);
-        if (start.startsWith("PK\3\4") && (name.endsWith(".keras") || start.contains("metadata.json")))
-            throw other(file, "a Keras file", FROM_KERAS);
         if (name.endsWith(".pt") || name.endsWith(".pth") || name.endsWith(".safetensors"))
             throw other(file, "a file of PyTorch's or of weights alone", "export the model from TensorFlow");
         if (start.startsWith("PK\3\4")) throw other(file, "a zip archive", UNPACK);
@@ -86,7 +81,10 @@ final class OtherFormats {
     }
 
     static Diagnostic unknown(Path file) {
-        return other(file, "not a TensorFlow model", "give a SavedModel's folder, or a .pb or .pbtxt graph");
+        return other(
+                file,
+                "not a TensorFlow model",
+                "give a SavedModel's folder, a .pb or .pbtxt graph, or a .keras or .h5 file");
     }
 
     private static Diagnostic other(Path path, String what, String fix) {

@@ -104,8 +104,6 @@ class ModelFileTest {
     static Stream<Arguments> otherFormats() {
         return Stream.of(
                 Arguments.of("model.bin", "\34\0\0\0TFL3", "already a .tflite"),
-                Arguments.of("model.h5", "\211HDF\r\n", "Keras HDF5"),
-                Arguments.of("model.keras", "PK\3\4", "Keras file"),
                 Arguments.of("model.zip", "PK\3\4", "zip archive"),
                 Arguments.of("model.tgz", "\37\213\10", "gzip"),
                 Arguments.of("model.pb", "\10\7\22\7pytorch", "ONNX"),
