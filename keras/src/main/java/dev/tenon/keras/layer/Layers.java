@@ -1,5 +1,6 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.operation.Operations;
@@ -30,8 +31,8 @@ public final class Layers {
             new Family("Regularization", TrainingLayers.REGULARIZATION),
             new Family("Augmentation", TrainingLayers.AUGMENTATION),
             new Family("Operations of Keras 3", Operations.KERAS_OPS),
-            new Family("Operation layers of Keras 2", Operations.WRAPPERS),
-            new Family("Functions in a TFOpLambda", Operations.FUNCTIONS));
+            new Family("Operation layers of Keras 2", Operations.NODES),
+            new Family("Functions in a TFOpLambda or a SlicingOpLambda", Operations.FUNCTIONS));
 
     private static final Map<String, Layer> BY_KIND = new HashMap<>();
 
@@ -49,6 +50,8 @@ public final class Layers {
     /** For a layer that {@link #find} does not. */
     static Refusal whyNot(LayerSpec spec) {
         if (!spec.isBuiltIn()) return Refusal.unsupported("its class is custom Python code, which Tenon never runs");
+        if (Operations.isFunction(spec))
+            return Refusal.unsupported("Tenon does not know the function " + Texts.quote(Operations.kind(spec)));
         if (spec.kind().equals("Lambda")) return Refusal.unsupported("it holds Python code, which Tenon never runs");
         return Refusal.unsupported(
                 spec.module().isEmpty()

@@ -45,7 +45,7 @@ final class Elementwise {
             Row.of(
                     "LogicalNot math.logical_not",
                     op -> op.graph().call(TfMath.LOGICAL_NOT, op.first().tensor(DType.BOOL))),
-            unary("Absolute Abs math.abs", TfMath.ABS),
+            unary("Absolute math.abs", TfMath.ABS),
             unary("Negative math.negative", TfMath.NEG),
             unary("Sign math.sign", TfMath.SIGN),
             unary("Square math.square", TfMath.SQUARE),
@@ -81,7 +81,10 @@ final class Elementwise {
             Row.of("Where where", op -> where(op, TfMath.SELECT_V2)),
             Row.of("compat.v1.where", op -> where(op, TfMath.SELECT)),
             new Row("Cast ConvertToTensor cast convert_to_tensor", Elementwise::cast),
-            Row.of("Copy StopGradient identity stop_gradient", Invocation::x));
+            Row.of("Copy StopGradient identity stop_gradient", Invocation::x),
+            binary("BitwiseAnd bitwise.bitwise_and", TfMath.BITWISE_AND),
+            binary("BitwiseOr bitwise.bitwise_or", TfMath.BITWISE_OR),
+            binary("BitwiseXor bitwise.bitwise_xor", TfMath.BITWISE_XOR));
 
     private Elementwise() {}
 

@@ -9,6 +9,7 @@ import dev.tenon.keras.layer.Graph;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
+import dev.tenon.tensorflow.ops.TfState;
 import java.util.List;
 
 /** Operations that measure tensors, and those that make them from sizes. */
@@ -31,7 +32,9 @@ final class Generators {
             Row.of("FullLike", op -> like(op, op.get(1, "fill_value").tensor(typeOfLike(op, 2)))),
             Row.of("range", Generators::range),
             Row.of("OneHot one_hot", Generators::oneHot),
-            Row.of("sequence_mask", Generators::sequenceMask));
+            Row.of("sequence_mask", Generators::sequenceMask),
+            Row.of("random.normal", Generators::normal),
+            Row.of("random.uniform", Generators::uniform));
 
     private Generators() {}
 
@@ -112,5 +115,28 @@ final class Generators {
         return g.cast(
                 g.call(TfMath.LESS, count(g, longest), g.expand(lengths, -1)),
                 op.get("dtype").type(DType.BOOL));
+    }
+
+    private static Value normal(Invocation op) {
+        Value draws = draw(op, TfState.RANDOM_STANDARD_NORMAL);
+        Graph g = op.graph();
+        return g.add(
+                g.mul(draws, op.get("stddev").tensor(draws.dtype(), 1)),
+                op.get("mean").tensor(draws.dtype(), 0));
+    }
+
+    private static Value uniform(Invocation op) {
+        Value draws = draw(op, TfState.RANDOM_UNIFORM);
+        Graph g = op.graph();
+        Value least = op.get("minval").tensor(draws.dtype(), 0);
+        return g.add(g.mul(draws, g.sub(op.get("maxval").tensor(draws.dtype(), 1), least)), least);
+    }
+
+    /** A seed fixes the numbers only together with a global one, which the file does not hold. */
+    private static Value draw(Invocation op, OpDef distribution) {
+        op.ignore("seed");
+        DType dtype = op.get("dtype").type(DType.F32);
+        if (!dtype.isFloat()) throw op.get("dtype").unsupported();
+        return op.graph().op(distribution, op.first().vector()).element(dtype).value();
     }
 }

@@ -3,6 +3,7 @@ package dev.tenon.keras.operation;
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Draft;
+import dev.tenon.ir.Input;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
@@ -16,6 +17,7 @@ import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfCompositeArray;
 import dev.tenon.tensorflow.ops.TfDerived;
 import dev.tenon.tensorflow.ops.TfImage;
+import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
 import dev.tenon.tensorflow.ops.TfWindows;
 import java.util.List;
@@ -32,7 +34,7 @@ final class Images {
             filter("Resize image.resize", Images::resize),
             filter("compat.v1.image.resize_bilinear", (op, x) -> resizeV1(op, TfNn.RESIZE_BILINEAR, x)),
             filter("compat.v1.image.resize_nearest_neighbor", (op, x) -> resizeV1(op, TfNn.RESIZE_NEAREST_NEIGHBOR, x)),
-            filter("compat.v1.image.resize compat.v1.image.resize_images", Images::resizeV1),
+            filter("compat.v1.image.resize_images", Images::resizeV1),
             filter("DepthToSpace nn.depth_to_space", (op, x) -> blocks(op, TfArray.DEPTH_TO_SPACE, x)),
             filter("SpaceToDepth nn.space_to_depth", (op, x) -> blocks(op, TfArray.SPACE_TO_DEPTH, x)),
             filter("ExtractPatches image.extract_patches", Images::patches),
@@ -45,7 +47,9 @@ final class Images {
             filter("HSVToRGB image.hsv_to_rgb", (op, x) -> op.graph().call(TfDerived.HSV_TO_RGB, x)),
             filter("image.grayscale_to_rgb", (op, x) -> op.graph().call(TfArray.TILE, x, Tensor.ints(1, 1, 1, 3))),
             filter("image.flip_left_right", (op, x) -> Rearranging.reverse(op.graph(), x, 2)),
-            filter("image.flip_up_down", (op, x) -> Rearranging.reverse(op.graph(), x, 1)));
+            filter("image.flip_up_down", (op, x) -> Rearranging.reverse(op.graph(), x, 1)),
+            filter("image.per_image_standardization", Images::standardize),
+            filter("image.crop_to_bounding_box", Images::crop));
 
     private Images() {}
 
@@ -74,7 +78,7 @@ final class Images {
         op.ignore("fill_mode", "fill_value");
         Argument method = op.get("interpolation", "method");
         boolean smooths = op.get("antialias").bool(false);
-        return switch (method.string("bilinear")) {
+        Value y = switch (method.string("bilinear")) {
             case "nearest" -> centred(op, TfNn.RESIZE_NEAREST_NEIGHBOR, x);
             case "bilinear" -> smooths ? resample(op, "triangle", x) : centred(op, TfNn.RESIZE_BILINEAR, x);
             case "bicubic" -> smooths ? resample(op, "keyscubic", x) : centred(op, TfNn.RESIZE_BICUBIC, x);
@@ -82,6 +86,8 @@ final class Images {
             case "lanczos3", "lanczos5", "gaussian", "mitchellcubic" -> resample(op, method.string(""), x);
             default -> throw method.unsupported();
         };
+        boolean keepsType = op.isKerasOp() && !op.call().version().isAtLeast(3, 6);
+        return keepsType ? op.graph().cast(y, x.dtype()) : y;
     }
 
     private static Value centred(Invocation op, OpDef resize, Value x) {
@@ -181,5 +187,28 @@ final class Images {
         if (x.shape().dim(-1) == 1) return x;
         Graph g = op.graph();
         return g.matmul(x, g.constant(Tensor.ofDoubles(x.dtype(), Shape.of(3, 1), 0.2989, 0.587, 0.114)));
+    }
+
+    /** The deviation of a flat image is raised to one over the root of its size. */
+    private static Value standardize(Invocation op, Value images) {
+        Graph g = op.graph();
+        Value x = g.cast(images, DType.F32);
+        long[] axes = {1, 2, 3};
+        Value size = g.cast(g.mul(g.mul(g.size(x, 1), g.size(x, 2)), g.size(x, 3)), DType.F32);
+        Value deviation = g.call(TfMath.SQRT, Reductions.variance(g, x, true, axes));
+        return g.div(
+                g.sub(x, g.reduce(TfMath.MEAN, x, true, axes)),
+                g.call(TfMath.MAXIMUM, deviation, g.call(TfMath.RSQRT, size)));
+    }
+
+    private static Value crop(Invocation op, Value x) {
+        Graph g = op.graph();
+        Input start = Graph.index(0);
+        Input all = Graph.index(-1);
+        List<Input> begin = List.of(
+                start, op.get("offset_height").indices(), op.get("offset_width").indices(), start);
+        List<Input> size = List.of(
+                all, op.get("target_height").indices(), op.get("target_width").indices(), all);
+        return g.call(TfArray.SLICE, x, g.stack(begin, 0), g.stack(size, 0));
     }
 }

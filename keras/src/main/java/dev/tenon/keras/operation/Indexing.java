@@ -54,7 +54,8 @@ final class Indexing {
                                     TfCompositeArray.MATRIX_BAND_PART,
                                     op.x(),
                                     op.get("num_lower").indices(),
-                                    op.get("num_upper").indices())));
+                                    op.get("num_upper").indices())),
+            Row.of("Diff", Indexing::differences));
 
     private static final List<Attr<Integer>> MASKS = List.of(
             ArrayAttrs.BEGIN_MASK,
@@ -195,5 +196,29 @@ final class Indexing {
         Value x = op.x();
         Value diagonals = g.sub(Generators.count(g, g.size(x, -1)), g.expand(Generators.count(g, g.size(x, -2)), 1));
         return g.where(g.call(comparison, diagonals, op.get("k").tensor(DType.I32, 0)), x, Graph.scalar(0, x));
+    }
+
+    private static Value differences(Invocation op) {
+        Graph g = op.graph();
+        Value x = op.x();
+        if (op.get("n").integer(1) != 1) throw op.get("n").unsupported();
+        int axis = op.get("axis").axis(x, -1);
+        return g.call(
+                x.dtype() == DType.BOOL ? TfMath.NOT_EQUAL : TfMath.SUB,
+                trim(g, x, axis, 1, 0),
+                trim(g, x, axis, 0, 1));
+    }
+
+    /** Drops some elements from both ends of an axis. */
+    private static Value trim(Graph g, Value x, int axis, long first, long last) {
+        long[] begin = new long[axis + 1];
+        long[] end = new long[axis + 1];
+        long[] strides = new long[axis + 1];
+        begin[axis] = first;
+        end[axis] = -last;
+        Arrays.fill(strides, 1);
+        return g.op(TfArray.STRIDED_SLICE, x, Tensor.ints(begin), Tensor.ints(end), Tensor.ints(strides))
+                .set(ArrayAttrs.END_MASK, (1 << (last == 0 ? axis + 1 : axis)) - 1)
+                .value();
     }
 }

@@ -4,10 +4,12 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Value;
 import dev.tenon.keras.layer.Activations;
 import dev.tenon.keras.layer.Graph;
+import dev.tenon.kernels.Normalization;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
 import dev.tenon.tensorflow.ops.TfWindows;
 import java.util.List;
+import java.util.function.Function;
 
 /** Activations and normalizations. */
 final class Neural {
@@ -33,7 +35,7 @@ final class Neural {
                             op.floats(),
                             op.get("negative_slope", "alpha").number(0.2))),
             Row.of("Elu nn.elu", Neural::elu),
-            Row.of("Silu nn.silu nn.swish", Neural::silu),
+            Row.of("Silu nn.silu", Neural::silu),
             Row.of("Gelu nn.gelu", Neural::gelu),
             Row.of("Softmax nn.softmax", op -> Activations.softmax(op.graph(), op.x(), softmaxAxes(op))),
             Row.of("LogSoftmax nn.log_softmax", Neural::logSoftmax),
@@ -43,7 +45,9 @@ final class Neural {
                     op -> unitLength(
                             op, op.get("axis", "dim"), op.get("epsilon").number(1e-12))),
             Row.of("Normalize", Neural::normalize),
-            Row.of("RMSNorm", Neural::rmsNorm));
+            Row.of("RMSNorm", Neural::rmsNorm),
+            Row.of("BatchNorm nn.batch_normalization", Neural::batchNorm),
+            Row.of("nn.local_response_normalization", Neural::localResponse));
 
     private Neural() {}
 
@@ -125,5 +129,34 @@ final class Neural {
         return g.cast(
                 scale.isNone() ? y : g.mul(y, scale.tensor(x.dtype())),
                 op.first().dtype());
+    }
+
+    /** TensorFlow's statistics broadcast as they are, and Keras's lie along an axis. */
+    private static Value batchNorm(Invocation op) {
+        Graph g = op.graph();
+        Value x = op.x();
+        int trailing = x.rank() - 1 - op.get("axis").axis(x, -1);
+        Function<Argument, Value> aligned = statistic -> {
+            Value value = statistic.tensor(x.dtype());
+            for (int i = 0; i < trailing; i++) value = g.expand(value, -1);
+            return value;
+        };
+        Argument offset = op.get(3, "offset");
+        Argument scale = op.get(4, "scale");
+        double epsilon = op.get("epsilon", "variance_epsilon").number(1e-3);
+        Value factor = g.call(TfMath.RSQRT, g.add(aligned.apply(op.get(2, "variance")), epsilon));
+        if (!scale.isNone()) factor = g.mul(factor, aligned.apply(scale));
+        Value shift = g.mul(aligned.apply(op.get(1, "mean")), factor);
+        return g.add(g.mul(x, factor), g.sub(offset.isNone() ? Graph.scalar(0, x) : aligned.apply(offset), shift));
+    }
+
+    private static Value localResponse(Invocation op) {
+        return op.graph()
+                .op(TfNn.LRN, op.x())
+                .set(TfNn.DEPTH_RADIUS, (int) op.get("depth_radius").integer(5))
+                .set(Normalization.BIAS, (float) op.get("bias").number(1))
+                .set(Normalization.ALPHA, (float) op.get("alpha").number(1))
+                .set(Normalization.BETA, (float) op.get("beta").number(0.5))
+                .value();
     }
 }

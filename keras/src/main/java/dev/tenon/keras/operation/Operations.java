@@ -1,14 +1,11 @@
 package dev.tenon.keras.operation;
 
-import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.LayerSpec;
-import dev.tenon.keras.config.Refusal;
-import dev.tenon.keras.layer.Call;
 import dev.tenon.keras.layer.Layer;
-import dev.tenon.keras.layer.Nest;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +16,11 @@ public final class Operations {
     static final String TENSORFLOW = "tf.";
 
     private static final String V1 = "compat.v1.";
+
+    /** Functions that some releases record under another name. */
+    private static final Map<String, String> RENAMED =
+            Map.of("nn.swish", "nn.silu", "compat.v1.image.resize", "compat.v1.image.resize_images");
+
     private static final List<Layer> ALL = Stream.of(
                     Elementwise.ROWS,
                     Reductions.ROWS,
@@ -36,10 +38,8 @@ public final class Operations {
 
     public static final List<Layer> KERAS_OPS = startingWith(KERAS);
     public static final List<Layer> FUNCTIONS = startingWith(TENSORFLOW);
-    public static final List<Layer> WRAPPERS = List.of(
-            Layer.of("TFOpLambda", Operations::unknownFunction).withoutCasts(),
-            Layer.of("SlicingOpLambda", Operations::unknownFunction).withoutCasts(),
-            Layer.of("TensorFlowOpLayer", NodeLayer::call).withoutCasts());
+    public static final List<Layer> NODES =
+            List.of(Layer.of("TensorFlowOpLayer", NodeLayer::call).withoutCasts());
 
     private Operations() {}
 
@@ -50,12 +50,13 @@ public final class Operations {
     /** The name that a layer is listed under: its class, unless it is an operation. */
     public static String kind(LayerSpec spec) {
         if (isKerasOp(spec)) return KERAS + spec.kind();
-        if (!spec.kind().equals("TFOpLambda") && !spec.kind().equals("SlicingOpLambda")) return spec.kind();
+        if (!isFunction(spec)) return spec.kind();
         String function = spec.config().get("function").string();
+        function = RENAMED.getOrDefault(function, function);
         // A function of TensorFlow 1 has a row of its own only if it means something else than its successor.
         if (function.startsWith(V1) && !KINDS.contains(TENSORFLOW + function))
             function = function.substring(V1.length());
-        return KINDS.contains(TENSORFLOW + function) ? TENSORFLOW + function : spec.kind();
+        return TENSORFLOW + function;
     }
 
     /** An .h5 file names no modules, but there every layer says whether it is trainable, and no operation does. */
@@ -68,8 +69,9 @@ public final class Operations {
                 && !spec.config().has("layers");
     }
 
-    private static Nest unknownFunction(Call call) {
-        throw Refusal.unsupported("Tenon does not know the function "
-                + Texts.quote(TENSORFLOW + call.option("function").string()));
+    /** Whether the layer wraps a TensorFlow function. */
+    public static boolean isFunction(LayerSpec spec) {
+        return (spec.kind().equals("TFOpLambda") || spec.kind().equals("SlicingOpLambda"))
+                && spec.config().get("function").isString();
     }
 }

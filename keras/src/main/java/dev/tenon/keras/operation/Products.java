@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Value;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.layer.Graph;
+import dev.tenon.tensorflow.ops.TfLinear;
 import dev.tenon.tensorflow.ops.TfNn;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,12 +15,20 @@ import java.util.stream.LongStream;
 /** Products of matrices and other contractions. */
 final class Products {
     static final List<Row> ROWS = List.of(
-            Row.of("Matmul linalg.matmul", Products::matmul),
-            Row.of("linalg.matvec", Products::matmul),
+            Row.of("Matmul linalg.matmul", op -> matmul(op, false)),
+            Row.of("linalg.matvec", op -> matmul(op, true)),
             Row.of("Dot", Products::dot),
             Row.of("Tensordot tensordot", Products::tensordot),
             Row.of("Outer", Products::outer),
-            Row.of("Einsum", Products::einsum));
+            Row.of("Einsum", Products::einsum),
+            Row.of(
+                    "Inv linalg.inv",
+                    op -> op.graph()
+                            .op(TfLinear.MATRIX_INVERSE, op.x())
+                            .set(TfLinear.ADJOINT, op.get("adjoint").bool(false))
+                            .value()),
+            Elementwise.unary("Det linalg.det", TfLinear.MATRIX_DETERMINANT),
+            Row.of("Solve linalg.solve", Products::solve));
 
     private static final String LABELS = "abcdefghijklmnopqrstuvwxyz";
 
@@ -30,15 +39,14 @@ final class Products {
     }
 
     /** A vector is a matrix of one row on the left, and of one column on the right. */
-    private static Value matmul(Invocation op) {
+    private static Value matmul(Invocation op, boolean byVectors) {
         op.ignore("a_is_sparse", "b_is_sparse", "grad_a", "grad_b");
         Graph g = op.graph();
         List<Value> pair = pair(op);
         if (op.isKerasOp() && pair.getFirst().dtype() == DType.I8)
             throw Refusal.unsupported("Tenon does not multiply int8 matrices into int32");
         boolean isRow = pair.get(0).rank() == 1;
-        boolean isColumn =
-                pair.get(1).rank() == 1 || Operations.kind(op.call().spec()).endsWith("matvec");
+        boolean isColumn = byVectors || pair.get(1).rank() == 1;
         Value a = isRow ? g.expand(pair.get(0), 0) : pair.get(0);
         Value b = isColumn ? g.expand(pair.get(1), -1) : pair.get(1);
         boolean isPlain = a.rank() == 2 && b.rank() == 2;
@@ -143,5 +151,15 @@ final class Products {
 
     private static String text(IntStream labels) {
         return labels.mapToObj(Character::toString).collect(Collectors.joining());
+    }
+
+    /** Keras takes a right side with one axis fewer for vectors. */
+    private static Value solve(Invocation op) {
+        op.requireOff("adjoint");
+        Graph g = op.graph();
+        Value a = op.x();
+        Value b = op.get(1, "b", "rhs").tensor(a.dtype());
+        if (!op.isKerasOp() || b.rank() != a.rank() - 1) return g.call(TfLinear.MATRIX_SOLVE, a, b);
+        return g.squeeze(g.call(TfLinear.MATRIX_SOLVE, a, g.expand(b, -1)), -1);
     }
 }

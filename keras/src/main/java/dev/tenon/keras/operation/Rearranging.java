@@ -106,7 +106,6 @@ final class Rearranging {
         return x;
     }
 
-    /** Without axes, Keras built the later layers as if no unknown size were 1. */
     private static Value squeeze(Invocation op) {
         Value x = op.x();
         Argument given = op.get("axis", "squeeze_dims");
@@ -115,7 +114,7 @@ final class Rearranging {
                         .filter(axis -> x.shape().dim((int) axis) == 1)
                         .toArray()
                 : given.axes(x);
-        if (given.isNone() && !x.shape().isStatic() && !op.isKerasOp())
+        if (given.isNone() && !x.shape().isStatic())
             throw Refusal.unsupported("it names no axis, so its rank depends on the sizes of " + x.shape());
         return axes.length == 0 ? x : squeeze(op.graph(), x, axes);
     }
