@@ -129,6 +129,18 @@ class KerasFilesTest {
     }
 
     @Test
+    void theanoIsRefusedOnlyWhereItDiffers() throws IOException {
+        assertComputes("plain.keras2.h5", Tenon.load(onTheano(fixture("plain.keras2.h5"))));
+        Path withKernels = Files.copy(Path.of("../examples/encoder.h5"), folder.resolve("encoder.h5"));
+        assertRefused("unknown-format", "Theano", () -> Tenon.load(onTheano(withKernels)));
+    }
+
+    private static Path onTheano(Path file) throws IOException {
+        String bytes = Files.readString(file, StandardCharsets.ISO_8859_1);
+        return Files.writeString(file, bytes.replace("tensorflow\0", "theano\0\0\0\0\0"), StandardCharsets.ISO_8859_1);
+    }
+
+    @Test
     void aChangedByteFailsTheChecksum() throws IOException {
         Path file = fixture(ARCHIVE);
         byte[] bytes = Files.readAllBytes(file);

@@ -7,7 +7,6 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Variables;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -34,7 +33,7 @@ final class Assignment {
     }
 
     private final Map<Variables, Variables> repeats;
-    private final Map<Need, Stored> chosen = new LinkedHashMap<>();
+    private final List<Map.Entry<Need, Stored>> chosen = new ArrayList<>();
 
     private Assignment(Map<Variables, Variables> repeats) {
         this.repeats = repeats;
@@ -47,7 +46,7 @@ final class Assignment {
             try {
                 Assignment assignment = new Assignment(sharing.repeats(root));
                 matcher.accept(assignment);
-                assignment.chosen.forEach(Assignment::read);
+                for (Map.Entry<Need, Stored> pair : assignment.chosen) read(pair.getKey(), pair.getValue());
                 assignment.repeats.forEach(Assignment::copy);
                 return;
             } catch (Mismatch e) {
@@ -132,7 +131,7 @@ final class Assignment {
                         "its " + need.slot.name() + " has the shape "
                                 + need.slot.type().shape() + ", and the stored one " + weight.shape());
             }
-            chosen.put(need, weight);
+            chosen.add(Map.entry(need, weight));
         }
     }
 }
