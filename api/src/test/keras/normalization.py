@@ -42,5 +42,6 @@ case("spectral", lambda L, x: [
     L.SpectralNormalization(L.Dense(2))(x),
     L.SpectralNormalization(L.Conv1D(3, 2))(x),
 ], floats(2, 3, 4), formats=ALL)
+case("synchronized", lambda L, x: L.experimental.SyncBatchNormalization()(x), floats(None, 3), formats=KERAS2)
 
 write()

@@ -10,8 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.SequencedMap;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.AbstractThrowableAssert;
@@ -229,6 +232,30 @@ class KerasModelTest {
         assertThatThrownBy(() -> described(nested(51, once, 1))).hasMessageContaining("nested more than 50 deep");
         assertThatThrownBy(() -> described(nested(40, once + ", [[\"m\", 1, 0]]", 2)))
                 .hasMessageContaining("more than 200,000 calls");
+    }
+
+    @Test
+    void aDamagedConfigurationIsNeverABug() throws IOException {
+        Pattern value = Pattern.compile("(?<=[\\[ ])(-?\\d+|\"\\w+\"|null|\\[[^\\[\\]{}]*])(?=[,\\]}])");
+        List<String> damage = List.of("null", "-1", "0", "2", "99999999999", "[]", "[[]]", "{}", "\"x\"");
+        Random random = new Random(1);
+        for (String name : List.of("nested.keras2.keras", "dictionaries.keras3.keras", "built_late.keras3.keras")) {
+            for (int i = 0; i < 40; i++) {
+                try {
+                    edited(name, config -> {
+                                List<MatchResult> all =
+                                        value.matcher(config).results().toList();
+                                MatchResult at = all.get(random.nextInt(all.size()));
+                                return config.substring(0, at.start())
+                                        + damage.get(random.nextInt(damage.size()))
+                                        + config.substring(at.end());
+                            })
+                            .convert();
+                } catch (TenonException e) {
+                    if (e.code().equals("internal-error")) throw e;
+                }
+            }
+        }
     }
 
     private static String nested(int depth, String calls, int last) {
