@@ -27,6 +27,7 @@
     <module>lite</module>
     <module>lowering</module>
     <module>runtime</module>
+    <module>quantize</module>
     <module>api</module>
     <module>cli</module>
   </modules>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>dev.tenon</groupId>
         <artifactId>tenon-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tenon</groupId>
+        <artifactId>tenon-quantize</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

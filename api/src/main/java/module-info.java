@@ -8,6 +8,7 @@ module dev.tenon.api {
     requires dev.tenon.kernels;
     requires dev.tenon.lite;
     requires dev.tenon.lowering;
+    requires dev.tenon.quantize;
     requires dev.tenon.runtime;
     requires dev.tenon.tensorflow;
     requires static transitive org.jspecify;

@@ -7,6 +7,7 @@ module dev.tenon.ir {
 
     exports dev.tenon.ir to
             dev.tenon.keras,
+            dev.tenon.quantize,
             dev.tenon.kernels,
             dev.tenon.tensorflow,
             dev.tenon.lite,
@@ -15,6 +16,7 @@ module dev.tenon.ir {
             dev.tenon.api;
     exports dev.tenon.ir.pass to
             dev.tenon.keras,
+            dev.tenon.quantize,
             dev.tenon.kernels,
             dev.tenon.tensorflow,
             dev.tenon.lite,
@@ -22,6 +24,7 @@ module dev.tenon.ir {
             dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.ir.rewrite to
+            dev.tenon.quantize,
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,

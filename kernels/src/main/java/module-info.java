@@ -7,6 +7,7 @@ module dev.tenon.kernels {
 
     exports dev.tenon.kernels to
             dev.tenon.keras,
+            dev.tenon.quantize,
             dev.tenon.tensorflow,
             dev.tenon.lite,
             dev.tenon.lowering,

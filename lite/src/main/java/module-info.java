@@ -9,6 +9,7 @@ module dev.tenon.lite {
     requires static transitive org.jspecify;
 
     exports dev.tenon.lite.ops to
+            dev.tenon.quantize,
             dev.tenon.lowering,
             dev.tenon.runtime,
             dev.tenon.api;
@@ -19,5 +20,6 @@ module dev.tenon.lite {
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.lite.fuse to
+            dev.tenon.quantize,
             dev.tenon.lowering;
 }

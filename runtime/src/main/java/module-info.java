@@ -10,5 +10,6 @@ module dev.tenon.runtime {
     requires static transitive org.jspecify;
 
     exports dev.tenon.runtime to
+            dev.tenon.quantize,
             dev.tenon.api;
 }

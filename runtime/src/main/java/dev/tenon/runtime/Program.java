@@ -64,6 +64,11 @@ public final class Program {
         return new Program(fused, false);
     }
 
+    /** Fuses nothing, so that an observer sees the module's own ops. The module must not change meanwhile. */
+    public static Program unfused(IrModule module) {
+        return new Program(module, false);
+    }
+
     /** Runs each op as it stands, by its reference loop wherever it has one. */
     public static Program reference(IrModule module) {
         IrModule runnable = module.copy();
