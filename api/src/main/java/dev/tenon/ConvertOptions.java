@@ -37,6 +37,7 @@ public final class ConvertOptions {
         OutputFormat format = OutputFormat.TFLITE;
         Target target = Target.CPU;
         Optional<VerifyOptions> verification = Optional.empty();
+        Optional<QuantizeOptions> quantization = Optional.empty();
 
         Settings copy() {
             Settings copy = new Settings();
@@ -49,6 +50,7 @@ public final class ConvertOptions {
             copy.format = format;
             copy.verification = verification;
             copy.target = target;
+            copy.quantization = quantization;
             return copy;
         }
     }
@@ -182,6 +184,17 @@ public final class ConvertOptions {
         Settings next = settings.copy();
         next.verification = Optional.of(how);
         return new ConvertOptions(next);
+    }
+
+    /** Has the conversion quantize the model. */
+    public ConvertOptions withQuantization(QuantizeOptions how) {
+        Settings next = settings.copy();
+        next.quantization = Optional.of(how);
+        return new ConvertOptions(next);
+    }
+
+    Optional<QuantizeOptions> quantization() {
+        return settings.quantization;
     }
 
     Optional<VerifyOptions> verification() {

@@ -58,7 +58,7 @@ public final class Model {
     public ConvertedModel convert(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
-            return new ConvertedModel(paths, source, source.lower(options, context), options, readTime, context);
+            return new ConvertedModel(paths, source, finished(options, context), options, readTime, context);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -157,6 +157,12 @@ public final class Model {
 
     /** The module of {@code tfl} ops that {@link #convert} would write. */
     IrModule lower(ConvertOptions options, PassContext context) {
-        return source.lower(options, context).module();
+        return finished(options, context).module();
+    }
+
+    private Source.Lowered finished(ConvertOptions options, PassContext context) {
+        Source.Lowered lowered = source.lower(options, context);
+        options.quantization().ifPresent(how -> Quantizing.run(lowered, how, context));
+        return lowered;
     }
 }

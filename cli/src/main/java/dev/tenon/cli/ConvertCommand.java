@@ -7,13 +7,11 @@ import dev.tenon.SignatureInfo;
 import dev.tenon.Target;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Locale;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.TypeConversionException;
 
 /** {@code tenon convert}. */
 final class ConvertCommand implements Command {
@@ -31,19 +29,14 @@ final class ConvertCommand implements Command {
                 .build());
         Options.addSelection(
                 spec, "A signature to convert. The default is serving_default, or the only one. Repeatable.");
-        spec.addOption(OptionSpec.builder("--to")
-                .type(OutputFormat.class)
-                .converters(text -> choice(OutputFormat.values(), text))
-                .paramLabel("FORMAT")
+        spec.addOption(Options.choice("--to", "FORMAT", EnumSet.allOf(OutputFormat.class))
                 .description("tflite, mlir for the same operators as text, or c-array for C source. The default"
                         + " follows FILE's ending (.mlir; .c, .cc, .cpp or .h), and is otherwise tflite.")
                 .build());
-        spec.addOption(OptionSpec.builder("--target")
-                .type(Target.class)
-                .converters(text -> choice(Target.values(), text))
-                .paramLabel("TARGET")
+        spec.addOption(Options.choice("--target", "TARGET", EnumSet.allOf(Target.class))
                 .description("cpu, gpu or micro. Steers the conversion, and names each op that does not fit.")
                 .build());
+        QuantizeFlags.addTo(spec);
         spec.addOption(Options.flag("--select-tf-ops", "Keep TensorFlow ops that have no builtin as Flex ops.")
                 .build());
         spec.addOption(Options.flag("--allow-custom-ops", "Keep ops that have no builtin as custom operators.")
@@ -88,7 +81,7 @@ final class ConvertCommand implements Command {
         if (arguments.matchedOptionValue("--select-tf-ops", false)) options = options.withSelectTfOps();
         if (arguments.matchedOptionValue("--allow-custom-ops", false)) options = options.withCustomOps();
         for (String name : Options.<String>all(arguments, "--disable-rule")) options = options.withDisabledRule(name);
-        return options;
+        return QuantizeFlags.ifAsked(arguments, options);
     }
 
     private static OutputFormat formatOf(Path output) {
@@ -98,15 +91,5 @@ final class ConvertCommand implements Command {
             case "c", "cc", "cpp", "h" -> OutputFormat.C_ARRAY;
             default -> OutputFormat.TFLITE;
         };
-    }
-
-    private static <E extends Enum<E>> E choice(E[] choices, String text) {
-        List<String> names = new ArrayList<>();
-        for (E choice : choices) {
-            String name = choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            if (name.equalsIgnoreCase(text.replace('_', '-'))) return choice;
-            names.add(name);
-        }
-        throw new TypeConversionException("'" + text + "' is not one of " + String.join(", ", names));
     }
 }

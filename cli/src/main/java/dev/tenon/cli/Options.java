@@ -11,7 +11,9 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.SequencedMap;
+import java.util.Set;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
@@ -65,6 +67,24 @@ final class Options {
                 .auxiliaryTypes(String.class)
                 .paramLabel(label)
                 .description(description);
+    }
+
+    /** An option whose value is one of some constants, in lower case with hyphens. */
+    static <E extends Enum<E>> OptionSpec.Builder choice(String name, String label, Set<E> choices) {
+        return OptionSpec.builder(name)
+                .type(choices.iterator().next().getDeclaringClass())
+                .converters(text -> chosen(choices, text))
+                .paramLabel(label);
+    }
+
+    private static <E extends Enum<E>> E chosen(Set<E> choices, String text) {
+        for (E choice : choices) if (spell(choice).equalsIgnoreCase(text.replace('_', '-'))) return choice;
+        List<String> names = choices.stream().map(Options::spell).toList();
+        throw new TypeConversionException("'" + text + "' is not one of " + String.join(", ", names));
+    }
+
+    static String spell(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     static <T> List<T> all(ParseResult arguments, String name) {
