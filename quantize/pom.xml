@@ -18,6 +18,10 @@
       <artifactId>tenon-runtime</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-testkit</artifactId>
       <scope>test</scope>

@@ -17,6 +17,7 @@ module dev.tenon.lite {
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.lite.target to
+            dev.tenon.quantize,
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.lite.fuse to

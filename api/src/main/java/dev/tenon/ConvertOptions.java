@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Spelling;
 import dev.tenon.ir.Texts;
 import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.Escape;

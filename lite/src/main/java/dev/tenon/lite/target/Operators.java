@@ -12,10 +12,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about the operators of a file that every device asks. */
-final class Operators {
+public final class Operators {
     private Operators() {}
 
-    static boolean isOperator(Operation op) {
+    public static boolean isOperator(Operation op) {
         return op.def() instanceof TflOp def && def.code() != TflOp.NO_CODE;
     }
 

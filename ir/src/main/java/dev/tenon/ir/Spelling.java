@@ -1,4 +1,4 @@
-package dev.tenon;
+package dev.tenon.ir;
 
 import java.util.Collection;
 import java.util.Comparator;
@@ -7,13 +7,13 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Finds what a mistyped name may have meant. */
-final class Spelling {
+public final class Spelling {
     private static final int SUGGESTIONS = 3;
 
     private Spelling() {}
 
     /** The closest few names: those that contain what was typed, then by the number of edits. */
-    static List<String> nearest(String typed, Collection<String> names) {
+    public static List<String> nearest(String typed, Collection<String> names) {
         String wanted = letters(typed);
         return names.stream()
                 .distinct()
