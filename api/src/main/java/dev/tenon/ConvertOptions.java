@@ -3,6 +3,7 @@ package dev.tenon;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Spelling;
 import dev.tenon.ir.Texts;
+import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.Escape;
 import dev.tenon.lowering.TfToTflite;
@@ -171,6 +172,13 @@ public final class ConvertOptions {
 
     Set<Escape> escapes() {
         return EnumSet.copyOf(settings.escapes);
+    }
+
+    Pipeline lowering() {
+        boolean forIntegers = quantization()
+                .filter(how -> how.settings().recipe().hasIntegerMode())
+                .isPresent();
+        return TfToTflite.pipeline(device(), escapes(), forIntegers);
     }
 
     Device device() {

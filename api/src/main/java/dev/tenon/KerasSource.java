@@ -3,7 +3,6 @@ package dev.tenon;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.keras.KerasModel;
-import dev.tenon.lowering.TfToTflite;
 import dev.tenon.tensorflow.io.ImportOptions;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +30,7 @@ record KerasSource(KerasModel model) implements Source {
     @Override
     public Lowered lower(ConvertOptions options, PassContext context) {
         IrModule module = imported(options, context);
-        TfToTflite.pipeline(options.device(), options.escapes()).run(module, context);
+        options.lowering().run(module, context);
         return new Lowered(module, null);
     }
 }

@@ -2,7 +2,6 @@ package dev.tenon;
 
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.lowering.TfToTflite;
 import dev.tenon.tensorflow.io.ModelDescription;
 import dev.tenon.tensorflow.io.TfModel;
 import java.util.List;
@@ -42,7 +41,7 @@ record TensorFlowSource(TfModel model) implements Source {
     @Override
     public Lowered lower(ConvertOptions options, PassContext context) {
         IrModule module = imported(options, context);
-        TfToTflite.pipeline(options.device(), options.escapes()).run(module, context);
+        options.lowering().run(module, context);
         return new Lowered(module, null);
     }
 }

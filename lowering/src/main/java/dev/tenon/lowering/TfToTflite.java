@@ -13,6 +13,7 @@ import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.array.ArrayRules;
 import dev.tenon.lowering.control.ControlRules;
 import dev.tenon.lowering.math.MathRules;
+import dev.tenon.lowering.math.TrainedRanges;
 import dev.tenon.lowering.nn.NnRules;
 import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.ops.Tf;
@@ -41,12 +42,18 @@ public final class TfToTflite {
     }
 
     public static Pipeline pipeline(Device device, Set<Escape> escapes) {
+        return pipeline(device, escapes, false);
+    }
+
+    /** {@code forIntegers} says that the quantizer will make the activations integer. */
+    public static Pipeline pipeline(Device device, Set<Escape> escapes, boolean forIntegers) {
+        List<Rule> prepare = forIntegers ? Rule.all(TrainedRanges.RULES, PREPARE) : PREPARE;
         Rewrite lower = new Rewrite("tf-to-tfl", Tfl.CONST, LOWER);
         return Pipeline.of(
                 device.prepare(),
                 new ExecutorToFunctional(),
                 TfPasses.standard(),
-                new Rewrite("tf-canonicalize", Tf.CONST, PREPARE),
+                new Rewrite("tf-canonicalize", Tf.CONST, prepare),
                 new MergeCommonOps(),
                 escapes.isEmpty() ? Pipeline.of() : Pipeline.of(lower, new WrapLeftovers(escapes)),
                 new Legalize(lower, new BuiltinsOnly()),
@@ -64,7 +71,8 @@ public final class TfToTflite {
     public static SortedSet<String> ruleNames() {
         SortedSet<String> names = new TreeSet<>();
         for (Device device : Device.values()) {
-            for (Pass pass : pipeline(device, Set.of()).passes()) for (Rule rule : pass.rules()) names.add(rule.name());
+            for (Pass pass : pipeline(device, Set.of(), true).passes())
+                for (Rule rule : pass.rules()) names.add(rule.name());
         }
         return names;
     }

@@ -74,13 +74,15 @@ class ReferenceTest {
 
                 The passes of `tenon convert`, in order. `--timing` shows what each takes, and `--disable-rule NAME`
                 switches a rule off. A rule is listed under the first pass that has it. The `steer` passes at the end
-                run only for their [`--target`](targets.md), after the fusions.
+                run only for their [`--target`](targets.md), after the fusions. The `keep` rules for
+                fake quantization run only before [`--quantize`](quantizing.md) `int8` or `int16x8`.
 
                 | Pass | Rules |
                 |---|---|
                 """);
         Set<String> seen = new HashSet<>();
-        List<Pass> passes = new ArrayList<>(TfToTflite.pipeline().passes());
+        List<Pass> passes =
+                new ArrayList<>(TfToTflite.pipeline(Device.CPU, Set.of(), true).passes());
         for (Device device : Device.values())
             passes.addAll(device.steer().passes().stream()
                     .filter(pass -> !pass.rules().isEmpty())

@@ -147,6 +147,7 @@ final class Arithmetic {
         float min = inOperands ? (float) m.requireConstant(m.operand(1), "min").asDouble() : m.get(FakeQuant.MIN);
         float max = inOperands ? (float) m.requireConstant(m.operand(2), "max").asDouble() : m.get(FakeQuant.MAX);
         if (min >= max) return m.decline("");
+        TrainedRanges.hint(m);
         return m.replaceWith(m.op(TflMath.FAKE_QUANT, m.operand(0))
                 .set(FakeQuant.MIN, min)
                 .set(FakeQuant.MAX, max)
@@ -156,6 +157,7 @@ final class Arithmetic {
 
     private static Outcome roundToGrid(Match m) {
         FakeQuant.Grid grid = FakeQuant.grid(Inference.of(m.root()));
+        TrainedRanges.hint(m);
         Term x = Term.of(m, 0);
         Term clamped = x.apply(CLIP_BY_VALUE, x.with(grid.low()), x.with(grid.high()));
         Term level = clamped.times(x.with(grid.inverseStep())).plus(0.5).apply(FLOOR);

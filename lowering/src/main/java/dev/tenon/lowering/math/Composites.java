@@ -40,8 +40,8 @@ import java.util.stream.LongStream;
 /** Spells out ops that are short formulas. This comes early, so that on weights they fold. */
 final class Composites {
     private static final Attr<Float> TOLERANCE = Attr.f32("tolerance");
-    private static final Attr<Boolean> SIGNED_INPUT = Attr.bool("signed_input");
-    private static final Attr<Boolean> RANGE_GIVEN = Attr.bool("range_given");
+    static final Attr<Boolean> SIGNED_INPUT = Attr.bool("signed_input");
+    static final Attr<Boolean> RANGE_GIVEN = Attr.bool("range_given");
     private static final Attr<Long> AXIS = Attr.i64("axis");
     private static final Attr<String> ROUND_MODE = Attr.string("round_mode").orElse("HALF_TO_EVEN");
 
@@ -76,10 +76,16 @@ final class Composites {
                 op, m -> m.replaceWith(body.apply(Term.of(m, 0), Term.of(m, 1)).value()));
     }
 
-    /** Scales so that the farther end of the range meets the end of the integers, and rounds. */
-    private static Outcome quantizeAndDequantize(Match m) {
-        Term x = Term.of(m, 0);
-        m.require(x.dtype() == DType.F32, "its input must be f32");
+    /** The integers that a QuantizeAndDequantize rounds to, after it has multiplied by {@code scale}. */
+    record Levels(long bits, double lowest, double highest, Term scale) {
+        Term real(double level) {
+            return scale.number(level).over(scale);
+        }
+    }
+
+    /** The scale makes the farther end of the range meet the end of the integers. */
+    static Levels levels(Match m) {
+        m.require(m.operand(0).element() == DType.F32, "its input must be f32");
         long bits = m.root().operandCount() > 3
                 ? m.requireConstant(m.operand(3), "num_bits").asLong()
                 : m.get(FakeQuant.NUM_BITS);
@@ -89,10 +95,18 @@ final class Composites {
 
         Term scale = scaleTo(highest, bound(m, 2, MAX));
         if (lowest < 0) scale = scale.apply(MINIMUM, scaleTo(lowest, bound(m, 1, MIN)));
-        Term scaled = x.times(scale);
-        if (m.get(RANGE_GIVEN)) scaled = scaled.atMost(highest).atLeast(lowest);
+        return new Levels(bits, lowest, highest, scale);
+    }
+
+    private static Outcome quantizeAndDequantize(Match m) {
+        Levels levels = levels(m);
+        Term scaled = Term.of(m, 0).times(levels.scale);
+        if (m.get(RANGE_GIVEN)) {
+            scaled = scaled.atMost(levels.highest).atLeast(levels.lowest);
+            TrainedRanges.hint(m);
+        }
         Term rounded = m.get(ROUND_MODE).equals("HALF_UP") ? scaled.plus(0.5).apply(FLOOR) : scaled.apply(ROUND);
-        return m.replaceWith(rounded.over(scale).value());
+        return m.replaceWith(rounded.over(levels.scale).value());
     }
 
     /** A bound on the wrong side of zero does not limit the scale. */
