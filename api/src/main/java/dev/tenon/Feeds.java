@@ -44,6 +44,15 @@ final class Feeds {
 
     /** One tensor for each input, of its element type. Arrays go by name, or by position if no name matches. */
     static List<Tensor> match(List<TensorInfo> inputs, Map<String, NdArray> arrays) {
+        List<NdArray> ordered = order(inputs, arrays);
+        List<Tensor> tensors = new ArrayList<>();
+        for (int i = 0; i < inputs.size(); i++)
+            tensors.add(fit(inputs.get(i), ordered.get(i).tensor()));
+        return tensors;
+    }
+
+    /** The array for each input. */
+    static <A> List<A> order(List<TensorInfo> inputs, Map<String, A> arrays) {
         List<String> names = inputs.stream().map(TensorInfo::name).toList();
         boolean byName = names.stream().anyMatch(arrays::containsKey);
         if (byName) {
@@ -55,13 +64,10 @@ final class Feeds {
             String given = arrays.isEmpty() ? "none" : arrays.size() + " (" + Texts.quoteSome(arrays.keySet()) + ")";
             throw invalid("the model takes " + Texts.count(inputs.size(), "array") + " but got " + given, inputs);
         }
-        List<NdArray> ordered = List.copyOf(arrays.values());
-        List<Tensor> tensors = new ArrayList<>();
-        for (int i = 0; i < inputs.size(); i++) {
-            NdArray array = byName ? Objects.requireNonNull(arrays.get(names.get(i))) : ordered.get(i);
-            tensors.add(fit(inputs.get(i), array.tensor()));
-        }
-        return tensors;
+        if (!byName) return List.copyOf(arrays.values());
+        return names.stream()
+                .map(name -> Objects.requireNonNull(arrays.get(name)))
+                .toList();
     }
 
     static TenonException missing(String name, List<TensorInfo> inputs) {
@@ -77,7 +83,7 @@ final class Feeds {
         return new TenonException("invalid-input", what, why, "give one array for each input, under the input's name");
     }
 
-    private static Tensor fit(TensorInfo input, Tensor given) {
+    static Tensor fit(TensorInfo input, Tensor given) {
         DType wanted = dtypeOf(input);
         if (!input.type().shape().isCompatibleWith(given.shape())) {
             throw mismatch(input, "shape", given.type(), "give an array of the expected shape");

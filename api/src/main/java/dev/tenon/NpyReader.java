@@ -38,7 +38,11 @@ final class NpyReader {
 
     /** Messages call the array {@code subject}. */
     static Tensor read(InputStream in, String subject) throws IOException {
-        NpyHeader header = NpyHeader.read(in);
+        return read(in, NpyHeader.read(in), subject);
+    }
+
+    /** Reads the elements that a header describes. */
+    static Tensor read(InputStream in, NpyHeader header, String subject) throws IOException {
         Matcher descr = DESCR.matcher(header.descr());
         if (!descr.matches()) throw unsupported(subject, header.descr());
         String kind = descr.group(2);

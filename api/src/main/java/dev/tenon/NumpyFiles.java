@@ -26,7 +26,7 @@ import java.util.zip.ZipFile;
 /** Reads and writes NumPy's files: .npy, which holds one array, and .npz, which holds several by name. */
 public final class NumpyFiles {
     static final String NPY = ".npy";
-    private static final String HOW_TO_SAVE = "save the arrays with numpy.savez or numpy.save";
+    static final String HOW_TO_SAVE = "save the arrays with numpy.savez or numpy.save";
 
     private NumpyFiles() {}
 
@@ -56,15 +56,25 @@ public final class NumpyFiles {
                 String why = start.length == 0 ? "it is empty" : "it starts as neither a .npy nor a .npz does";
                 throw new TenonException("unknown-format", subject + " is not a NumPy file", why, HOW_TO_SAVE);
             }
-        } catch (NpyReader.Malformed | ZipException | EOFException | IllegalArgumentException e) {
-            // ZipFile reports a name that is not UTF-8 as an illegal argument.
-            String why = Objects.requireNonNullElse(e.getMessage(), "it ends early");
-            throw new TenonException("corrupt-file", subject + " is corrupt", why, HOW_TO_SAVE);
-        } catch (IOException e) {
-            String why = Files.isDirectory(file) ? "it is a folder" : e.toString();
-            throw new TenonException("unreadable-file", "cannot read " + subject, why, "name a file that you may read");
+        } catch (IOException | IllegalArgumentException e) {
+            throw failure(file, e, HOW_TO_SAVE);
         }
         return Collections.unmodifiableSequencedMap(arrays);
+    }
+
+    /** Why a file could not be read. The remedy is for one that is corrupt. */
+    static TenonException failure(Path file, Exception e, String remedy) {
+        String subject = Texts.quote(file.toString());
+        // ZipFile reports a name that is not UTF-8 as an illegal argument.
+        if (e instanceof NpyReader.Malformed
+                || e instanceof ZipException
+                || e instanceof EOFException
+                || e instanceof IllegalArgumentException) {
+            String why = Objects.requireNonNullElse(e.getMessage(), "it ends early");
+            return new TenonException("corrupt-file", subject + " is corrupt", why, remedy);
+        }
+        String why = Files.isDirectory(file) ? "it is a folder" : e.toString();
+        return new TenonException("unreadable-file", "cannot read " + subject, why, "name a file that you may read");
     }
 
     /** An archive's index is at its end, which a pipe or an entry of a jar cannot seek to. */
@@ -97,7 +107,7 @@ public final class NumpyFiles {
         }
     }
 
-    private static String nameOf(String fileName) {
+    static String nameOf(String fileName) {
         return fileName.endsWith(NPY) ? fileName.substring(0, fileName.length() - NPY.length()) : fileName;
     }
 

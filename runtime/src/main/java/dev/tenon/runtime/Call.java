@@ -58,6 +58,7 @@ public final class Call {
                         Register.startingAs(session.program.constantOf(op).view()));
             else if (op.is(TflControl.WHILE)) list.add(loop(op));
             else if (op.is(TflControl.IF)) list.add(branch(op));
+            else if (op.is(Watches.OP)) list.add(watch(op));
             else if (BufferPlan.computes(op)) list.add(instruction(op));
         }
         Kernel.Step[] steps = list.toArray(Kernel.Step[]::new);
@@ -74,6 +75,12 @@ public final class Call {
         else op.results().forEach(this::define);
         return new Instruction(
                 op, session.program.kernelOf(op), new Frame(operands, registersOf(op.results()), session));
+    }
+
+    private Kernel.Step watch(Operation op) {
+        Value value = session.program.watchedBy(op);
+        Register contents = registerOf(op.operand(0));
+        return () -> session.watcher.see(value, contents);
     }
 
     /** The loop's results also hold what it carries, so they are its regions' arguments. */

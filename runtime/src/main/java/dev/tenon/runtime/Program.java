@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A module of {@code tfl} ops, compiled: kernels with their packed weights, and a plan of memory. Threads can share it. */
@@ -37,9 +38,11 @@ public final class Program {
     private final Map<Operation, Register> constants = new HashMap<>();
 
     private final boolean prefersReference;
+    private final List<Value> watched;
 
-    private Program(IrModule module, boolean prefersReference) {
+    private Program(IrModule module, boolean prefersReference, List<Value> watched) {
         this.prefersReference = prefersReference;
+        this.watched = watched;
         for (Func function : module.entryPoints()) {
             if (function.op().get(Tfl.INITIALIZER)) initializers.add(function);
             else entries.put(Signature.of(function).key(), function);
@@ -59,14 +62,23 @@ public final class Program {
 
     /** The context can switch the runtime's own fusions off. */
     public static Program compile(IrModule module, PassContext context) {
-        IrModule fused = module.copy();
-        new Rewrite("fuse-for-kernels", Tfl.CONST, KERNELS.rules()).run(fused, context);
-        return new Program(fused, false);
+        return fuse(module.copy(), context, List.of());
+    }
+
+    /** Shows the chosen values of the module to a {@link Session.Watcher}, and fuses whatever hides none of them. */
+    public static Program watching(IrModule module, Predicate<Value> chosen) {
+        Watches watches = new Watches(module, chosen);
+        return fuse(watches.module, new PassContext(Set.of(), false), watches.originals);
+    }
+
+    private static Program fuse(IrModule copy, PassContext context, List<Value> watched) {
+        new Rewrite("fuse-for-kernels", Tfl.CONST, KERNELS.rules()).run(copy, context);
+        return new Program(copy, false, watched);
     }
 
     /** Fuses nothing, so that an observer sees the module's own ops. The module must not change meanwhile. */
     public static Program unfused(IrModule module) {
-        return new Program(module, false);
+        return new Program(module, false, List.of());
     }
 
     /** Runs each op as it stands, by its reference loop wherever it has one. */
@@ -74,7 +86,7 @@ public final class Program {
         IrModule runnable = module.copy();
         new Rewrite("expand-for-kernels", Tfl.CONST, Kernels.requiredRules())
                 .run(runnable, new PassContext(Set.of(), false));
-        return new Program(runnable, true);
+        return new Program(runnable, true, List.of());
     }
 
     private void compile(Operation op) {
@@ -88,6 +100,7 @@ public final class Program {
             else if (op.is(Tfl.STATE)) constants.put(op, new Register(StateKernels.initialValue(op.result())));
             else if (BufferPlan.computes(op)
                     && !BufferPlan.isAlias(op)
+                    && !op.is(Watches.OP)
                     && op.regions().isEmpty())
                 kernels.put(
                         op,
@@ -110,6 +123,11 @@ public final class Program {
 
     List<Func> initializers() {
         return initializers;
+    }
+
+    /** The value that a watch shows, in the module that the caller knows. */
+    Value watchedBy(Operation watch) {
+        return watched.get(watch.get(Watches.NUMBER));
     }
 
     BufferPlan planOf(Func function) {

@@ -7,6 +7,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +21,18 @@ public final class Session {
         void ran(Operation op, List<Register> results, long nanos);
     }
 
+    /** Sees the values that {@link Program#watching} chose. The register is good only until this returns. */
+    public interface Watcher {
+        void see(Value value, Register contents);
+    }
+
     final Program program;
     final Workers workers;
 
     @Nullable
     Observer observer;
+
+    Watcher watcher = (_, _) -> {};
 
     private final Map<String, Call> calls = new HashMap<>();
     private final Map<Object, Object> resources = new HashMap<>();
@@ -65,6 +73,10 @@ public final class Session {
     /** Null ends the observation. */
     public void observe(@Nullable Observer next) {
         observer = next;
+    }
+
+    public void watch(Watcher next) {
+        watcher = next;
     }
 
     Register scratch(int number, int size) {

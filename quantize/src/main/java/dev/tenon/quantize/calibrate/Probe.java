@@ -1,10 +1,9 @@
 package dev.tenon.quantize.calibrate;
 
-import dev.tenon.ir.Value;
-import dev.tenon.runtime.Register;
+import dev.tenon.runtime.Session;
 
-/** Looks at the values of a running model. Each thread has its own. */
-public interface Probe {
-    /** A float argument or result of the module. The register is good only until this returns. */
-    void see(Value value, Register contents);
+/** Looks at the values of a running model. One thread at a time uses it. */
+public interface Probe extends Session.Watcher {
+    /** The values that follow belong to the sample at this place in the data. */
+    default void begin(long sample) {}
 }

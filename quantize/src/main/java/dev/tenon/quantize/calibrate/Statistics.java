@@ -5,40 +5,75 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Value;
 import dev.tenon.quantize.plan.Range;
 import dev.tenon.quantize.plan.Ranges;
-import dev.tenon.runtime.Register;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the float values of a module were like on some samples. */
-public final class Statistics implements Probe, Ranges {
-    private final Map<Value, Range> extremes = new HashMap<>();
+/**
+ * What the float values of a module were like on some samples. Nothing is known of a value that no sample reached, or
+ * that was ever NaN or infinite, which no integer can stand for.
+ */
+public final class Statistics implements Ranges {
+    final Map<Value, Tally> tallies = new HashMap<>();
+    private RangeChoice choice = new RangeChoice.LeastError();
 
     public static Statistics of(IrModule module, Iterable<Sample> samples) {
-        return Trials.run(module, samples, Statistics::new).getFirst();
+        Statistics statistics = new Statistics();
+        for (Tallier lane : Trials.run(module, samples, Tallier::new)) lane.tallies.forEach(statistics::merge);
+        return statistics;
     }
 
-    @Override
-    public void see(Value value, Register contents) {
-        if (contents.size() == 0) return;
-        float[] elements = contents.floats();
-        float low = elements[0];
-        float high = low;
-        for (int i = 1; i < contents.size(); i++) {
-            low = Math.min(low, elements[i]);
-            high = Math.max(high, elements[i]);
-        }
-        extremes.merge(value, new Range(low, high), Range::union);
+    /** Takes the tally over. */
+    void merge(Value value, Tally tally) {
+        Tally earlier = tallies.putIfAbsent(value, tally);
+        if (earlier != null) earlier.merge(tally);
     }
 
+    public void choose(RangeChoice how) {
+        choice = how;
+    }
+
+    /** Each value chooses for itself, so that a large tensor cannot have a small one clipped. */
     @Override
     public @Nullable Range of(List<Value> tied, DType storage) {
-        return tied.stream()
-                .map(extremes::get)
-                .filter(Objects::nonNull)
-                .reduce(Range::union)
-                .orElse(null);
+        Range range = null;
+        for (Value value : tied) {
+            Tally tally = tallies.get(value);
+            if (tally == null) continue;
+            if (!tally.finite) return null;
+            Range own = Clipping.of(value, tally, choice, storage);
+            range = range == null ? own : range.union(own);
+        }
+        return range;
+    }
+
+    public @Nullable Range extremes(Value value) {
+        Tally tally = tallies.get(value);
+        return tally == null || !tally.finite ? null : tally.extremes();
+    }
+
+    /** Null also if the value has no last axis of known size. */
+    public @Nullable Channels channels(Value value) {
+        Tally tally = tallies.get(value);
+        if (tally == null || !tally.finite || value.rank() < 1) return null;
+        return value.shape().dim(value.rank() - 1) == tally.low.length ? tally.channels() : null;
+    }
+
+    /** Records that each of the value's {@link #channels} is now multiplied by a positive factor. */
+    public void rescale(Value value, float[] factors) {
+        Tally tally = tallies.get(value);
+        if (tally == null || !tally.finite) return;
+        if (factors.length != tally.low.length) throw new IllegalArgumentException("expected a factor per channel");
+        tally.rescale(factors);
+    }
+
+    /** Records that a new value holds what another did. */
+    public void copy(Value from, Value to) {
+        Tally tally = tallies.get(from);
+        if (tally == null) return;
+        Tally copy = new Tally(tally.low.length);
+        copy.merge(tally);
+        tallies.put(to, copy);
     }
 }
