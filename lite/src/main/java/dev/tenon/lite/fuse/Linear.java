@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Where an op that multiplies by weights and adds a bias keeps its operands, and which axes its weights have. */
-enum Linear {
+public enum Linear {
     CONV(TflNn.CONV_2D, 0, 2, 0, 3),
     DEPTHWISE(TflNn.DEPTHWISE_CONV_2D, 0, 2, 3, 3),
     DENSE(TflNn.FULLY_CONNECTED, 0, 2, 0, 1),
@@ -22,17 +22,18 @@ enum Linear {
     CONV_3D(TflNn.CONV_3D, 0, 2, 4, 3),
     TRANSPOSED_3D(TflNn.CONV_3D_TRANSPOSE, 2, 3, 3, 4);
 
-    static final int WEIGHTS = 1;
+    public static final int WEIGHTS = 1;
 
-    static final List<TflOp> OPS = Arrays.stream(values()).map(each -> each.def).toList();
+    public static final List<TflOp> OPS =
+            Arrays.stream(values()).map(each -> each.def).toList();
 
     @SuppressWarnings("ImmutableEnumChecker") // a declaration does not change once its dialect is loaded
     private final TflOp def;
 
-    final int input;
-    final int bias;
-    final int outputAxis;
-    final int inputAxis;
+    public final int input;
+    public final int bias;
+    public final int outputAxis;
+    public final int inputAxis;
 
     Linear(TflOp def, int input, int bias, int outputAxis, int inputAxis) {
         this.def = def;
@@ -42,7 +43,7 @@ enum Linear {
         this.inputAxis = inputAxis;
     }
 
-    static Linear of(Operation op) {
+    public static Linear of(Operation op) {
         return values()[OPS.indexOf(op.def())];
     }
 
