@@ -11,6 +11,7 @@ module dev.tenon.api {
     requires dev.tenon.quantize;
     requires dev.tenon.runtime;
     requires dev.tenon.tensorflow;
+    requires java.desktop;
     requires static transitive org.jspecify;
 
     exports dev.tenon;

@@ -48,7 +48,7 @@ public final class NumpyFiles {
             in.reset();
             if (NpyHeader.isAt(start)) {
                 arrays.put(nameOf(String.valueOf(file.getFileName())), NdArray.of(NpyReader.read(in, subject)));
-            } else if (start.length >= 2 && start[0] == 'P' && start[1] == 'K') {
+            } else if (isArchive(start)) {
                 if (Files.isRegularFile(file) && file.getFileSystem().equals(FileSystems.getDefault()))
                     readArchive(file, subject, arrays);
                 else readCopy(in, subject, arrays);
@@ -96,15 +96,22 @@ public final class NumpyFiles {
                 String name = nameOf(entry.getName());
                 try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
                     Tensor tensor = NpyReader.read(in, "array " + Texts.quote(name) + " in " + subject);
-                    if (in.read() >= 0 || in.getChecksum().getValue() != entry.getCrc()) {
-                        throw new NpyReader.Malformed("it fails its checksum");
-                    }
+                    checkEnd(in, entry);
                     if (arrays.put(name, NdArray.of(tensor)) != null) throw new NpyReader.Malformed("it occurs twice");
                 } catch (NpyReader.Malformed e) {
                     throw new NpyReader.Malformed("array " + Texts.quote(name) + ": " + e.getMessage());
                 }
             }
         }
+    }
+
+    static boolean isArchive(byte[] start) {
+        return start.length >= 2 && start[0] == 'P' && start[1] == 'K';
+    }
+
+    static void checkEnd(CheckedInputStream in, ZipEntry entry) throws IOException {
+        if (in.read() >= 0 || in.getChecksum().getValue() != entry.getCrc())
+            throw new NpyReader.Malformed("it fails its checksum");
     }
 
     static String nameOf(String fileName) {

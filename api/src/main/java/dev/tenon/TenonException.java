@@ -22,6 +22,10 @@ public final class TenonException extends RuntimeException {
         this(new Diagnostic(code, what, why, fix), null);
     }
 
+    static TenonException causedBy(Throwable cause, Diagnostic diagnostic) {
+        return new TenonException(diagnostic, cause);
+    }
+
     /** What a failure inside Tenon looks like from outside. */
     static TenonException of(RuntimeException failure) {
         return switch (failure) {

@@ -20,8 +20,13 @@ public final class Statistics implements Ranges {
 
     public static Statistics of(IrModule module, Iterable<Sample> samples) {
         Statistics statistics = new Statistics();
-        for (Tallier lane : Trials.run(module, samples, Tallier::new)) lane.tallies.forEach(statistics::merge);
+        statistics.measure(module, samples);
         return statistics;
+    }
+
+    /** Adds to what is known. */
+    public void measure(IrModule module, Iterable<Sample> samples) {
+        for (Tallier lane : Trials.run(module, samples, Tallier::new)) lane.tallies.forEach(this::merge);
     }
 
     /** Takes the tally over. */

@@ -37,7 +37,7 @@ import java.util.zip.ZipException;
 public final class StatisticsFile {
     private static final byte[] MAGIC = "TENONSTATS".getBytes(StandardCharsets.US_ASCII);
     private static final int VERSION = 1;
-    private static final String REMEDY = "save the statistics again, from the same model with the same options";
+    public static final String REMEDY = "save the statistics again, from the same model with the same options";
 
     private final List<Value> values = new ArrayList<>();
     private final CRC32C graph = new CRC32C();
