@@ -2,8 +2,10 @@ package dev.tenon.quantize;
 
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Statistics;
+import dev.tenon.quantize.integer.MakeInteger;
 import dev.tenon.quantize.plan.Settings;
 
 /**
@@ -16,8 +18,9 @@ public record Quantizer(Settings settings, Iterable<Sample> samples, PassContext
     public void run(IrModule module) {
         if (settings.recipe().hasIntegerMode()) {
             long start = System.nanoTime();
-            Statistics.of(module, samples);
+            Statistics statistics = Statistics.of(module, samples);
             context.timed("calibrate", start);
+            Pipeline.of(new MakeInteger(settings, statistics)).run(module, context);
         }
     }
 }
