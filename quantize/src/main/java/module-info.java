@@ -16,6 +16,8 @@ module dev.tenon.quantize {
             dev.tenon.api;
     exports dev.tenon.quantize.explain to
             dev.tenon.api;
+    exports dev.tenon.quantize.integer to
+            dev.tenon.api;
     exports dev.tenon.quantize.plan to
             dev.tenon.api;
 }

@@ -7,8 +7,10 @@ import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.Escape;
 import dev.tenon.lowering.TfToTflite;
+import dev.tenon.quantize.Quantizer;
 import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -132,12 +134,13 @@ public final class ConvertOptions {
     }
 
     /**
-     * Switches a rewrite rule off, to find or to avoid a faulty one. Rules and their names may change between versions.
+     * Switches a rewrite rule or a quantization technique off, to find or to avoid a faulty one. Their names may change between versions.
      *
      * @throws TenonException with the code {@code invalid-option} if there is no such rule
      */
     public ConvertOptions withDisabledRule(String name) {
-        List<String> rules = List.copyOf(TfToTflite.ruleNames());
+        List<String> rules = new ArrayList<>(TfToTflite.ruleNames());
+        rules.addAll(Quantizer.techniques());
         if (!rules.contains(name)) {
             String nearest = Texts.quoteSome(Spelling.nearest(name, rules));
             throw invalid("there is no rule named " + Texts.quote(name), "the nearest names are " + nearest);

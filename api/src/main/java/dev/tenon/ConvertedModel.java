@@ -32,6 +32,7 @@ public final class ConvertedModel {
     private volatile Content content;
     private final List<String> misfits;
     private final Optional<Verification> verification;
+    private final Optional<QuantizationReport> quantization;
     private final Optional<String> microSetup;
     private final List<SignatureInfo> signatures;
     private final SortedMap<String, Integer> operatorCounts;
@@ -41,16 +42,18 @@ public final class ConvertedModel {
     ConvertedModel(
             List<Path> source,
             Source origin,
-            Source.Lowered lowered,
+            Model.Finished finished,
             ConvertOptions options,
             Duration readTime,
             PassContext context) {
         this.source = source;
+        Source.Lowered lowered = finished.lowered();
         IrModule module = lowered.module();
         signatures = signaturesOf(module);
         long start = System.nanoTime();
         TfliteWriter writer = TfliteWriter.of(module, lowered.origin());
         operatorCounts = writer.operatorCounts();
+        quantization = finished.quantizing().map(done -> new QuantizationReport(done, writer.size(), source));
         contentByName = name -> switch (options.format()) {
             case TFLITE -> Content.of(writer);
             case MLIR -> TextContent.mlir(module);
@@ -65,7 +68,7 @@ public final class ConvertedModel {
         context.timed("lay-out", start);
         verification = options.verification().isEmpty()
                 ? Optional.empty()
-                : Optional.of(verified(origin, options, writer, context));
+                : Optional.of(verified(origin, options, finished.quantizing(), writer, context));
         warnings = context.warnings().stream().map(Texts::printable).toList();
         timings.put("read", readTime);
         for (PassContext.Timing timing : context.timings()) {
@@ -140,18 +143,31 @@ public final class ConvertedModel {
         return verification;
     }
 
+    /** Returns what quantizing did, if the options {@linkplain ConvertOptions#withQuantization asked} for it. */
+    public Optional<QuantizationReport> quantization() {
+        return quantization;
+    }
+
     /** Returns how long each step before writing took, in order. The steps may change between versions. */
     public SequencedMap<String, Duration> timings() {
         return Collections.unmodifiableSequencedMap(timings);
     }
 
     private static Verification verified(
-            Source origin, ConvertOptions options, TfliteWriter writer, PassContext context) {
+            Source origin,
+            ConvertOptions options,
+            Optional<Quantizing> quantizing,
+            TfliteWriter writer,
+            PassContext context) {
         long start = System.nanoTime();
-        Verification result =
-                Verifier.verify(origin, options, writer, options.verification().orElseThrow());
+        VerifyOptions how = options.verification().orElseThrow();
+        if (quantizing.isPresent()) how = how.withSamples(quantizing.get().samples());
+        Verification result = Verifier.verify(origin, options, writer, how);
         context.timed("verify", start);
-        return result.orThrow();
+        return quantizing.isEmpty()
+                ? result.orThrow()
+                : result.orThrow(
+                        "keep more precision with --keep-float, --min-snr or another mode, or raise --tolerance");
     }
 
     private static List<SignatureInfo> signaturesOf(IrModule module) {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A model that {@link Tenon#load} opened. It can be converted any number of times. */
@@ -19,6 +20,9 @@ public final class Model {
     private final List<Path> paths;
     private final Source source;
     private final Duration readTime;
+
+    /** A module as it is to be written, and how it was quantized. */
+    record Finished(Source.Lowered lowered, Optional<Quantizing> quantizing) {}
 
     Model(List<Path> paths, Source source, Duration readTime) {
         this.paths = paths;
@@ -157,12 +161,12 @@ public final class Model {
 
     /** The module of {@code tfl} ops that {@link #convert} would write. */
     IrModule lower(ConvertOptions options, PassContext context) {
-        return finished(options, context).module();
+        return finished(options, context).lowered().module();
     }
 
-    private Source.Lowered finished(ConvertOptions options, PassContext context) {
+    private Finished finished(ConvertOptions options, PassContext context) {
+        options.quantization().ifPresent(how -> Quantizing.check(how, options.device()));
         Source.Lowered lowered = source.lower(options, context);
-        options.quantization().ifPresent(how -> Quantizing.run(lowered, how, context));
-        return lowered;
+        return new Finished(lowered, options.quantization().map(how -> Quantizing.run(lowered, how, context)));
     }
 }

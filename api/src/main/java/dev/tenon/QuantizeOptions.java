@@ -3,7 +3,13 @@ package dev.tenon;
 import dev.tenon.ir.DType;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
+import dev.tenon.quantize.plan.RecipeFile;
+import dev.tenon.quantize.plan.Selector;
 import dev.tenon.quantize.plan.Settings;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
 
 /**
  * How to quantize a model. Each {@code with} method returns a changed copy.
@@ -20,6 +26,8 @@ public final class QuantizeOptions {
         DType outputType = DType.F32;
         boolean perTensor;
         boolean strict;
+        Optional<Calibration> calibration = Optional.empty();
+        OptionalDouble minSnr = OptionalDouble.empty();
 
         Choices(Recipe recipe) {
             this.recipe = recipe;
@@ -31,6 +39,8 @@ public final class QuantizeOptions {
             copy.outputType = outputType;
             copy.perTensor = perTensor;
             copy.strict = strict;
+            copy.calibration = calibration;
+            copy.minSnr = minSnr;
             return copy;
         }
     }
@@ -44,6 +54,66 @@ public final class QuantizeOptions {
     /** Returns the options that give every operator this precision, where the interpreter has a kernel for it. */
     public static QuantizeOptions of(Precision precision) {
         return new QuantizeOptions(new Choices(Recipe.of(Mode.valueOf(precision.name()))));
+    }
+
+    /**
+     * Returns the options in a JSON file, such as {@link QuantizationReport#writeRecipe} writes. It holds no calibration.
+     *
+     * @throws TenonException if the file cannot be read, or is not a recipe
+     */
+    public static QuantizeOptions ofRecipe(Path file) {
+        try {
+            Settings saved = RecipeFile.read(file);
+            Choices choices = new Choices(saved.recipe());
+            choices.inputType = saved.inputType();
+            choices.outputType = saved.outputType();
+            choices.perTensor = saved.perTensor();
+            choices.strict = saved.strict();
+            return new QuantizeOptions(choices);
+        } catch (RuntimeException e) {
+            throw TenonException.of(e);
+        }
+    }
+
+    /** Gives typical inputs. Integer activations take their ranges from them, and any result is measured on them. */
+    public QuantizeOptions withCalibration(Calibration data) {
+        Choices next = choices.copy();
+        next.calibration = Optional.of(data);
+        return new QuantizeOptions(next);
+    }
+
+    /**
+     * Gives some operators a precision of their own. Of the patterns that select an operator, the last decides; one that
+     * selects none fails the conversion.
+     *
+     * @param pattern a kind of operator, such as {@code softmax}, or whole parts of a name, in which {@code *} is any text
+     * @throws TenonException with the code {@code invalid-option} if the pattern is empty
+     */
+    public QuantizeOptions withPrecision(String pattern, Precision precision) {
+        if (pattern.isBlank())
+            throw new TenonException("invalid-option", "a pattern is empty", "", "give an op kind or a name");
+        Choices next = choices.copy();
+        next.recipe = choices.recipe.with(List.of(new Selector(pattern)), Mode.valueOf(precision.name()));
+        return new QuantizeOptions(next);
+    }
+
+    /**
+     * Searches for few layers to keep at a higher precision, such that each float output has this signal-to-noise ratio
+     * on calibration samples. That quantizes the model many times.
+     *
+     * @throws TenonException with the code {@code invalid-option} unless the ratio is above 0 and finite
+     */
+    public QuantizeOptions withMinSnr(double decibels) {
+        if (decibels <= 0 || !Double.isFinite(decibels)) {
+            throw new TenonException(
+                    "invalid-option",
+                    "the signal-to-noise ratio cannot be " + decibels,
+                    "",
+                    "give decibels above 0, such as 30");
+        }
+        Choices next = choices.copy();
+        next.minSnr = OptionalDouble.of(decibels);
+        return new QuantizeOptions(next);
     }
 
     /** Chooses how the float inputs are stored. The default is {@link InterfaceType#FLOAT32}. */
@@ -72,6 +142,14 @@ public final class QuantizeOptions {
         Choices next = choices.copy();
         next.strict = true;
         return new QuantizeOptions(next);
+    }
+
+    Optional<Calibration> calibration() {
+        return choices.calibration;
+    }
+
+    OptionalDouble minSnr() {
+        return choices.minSnr;
     }
 
     Settings settings() {

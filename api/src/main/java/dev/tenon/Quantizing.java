@@ -1,15 +1,76 @@
 package dev.tenon;
 
+import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.quantize.Quantizer;
+import dev.tenon.lite.file.TfliteReader;
+import dev.tenon.lite.file.TfliteWriter;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.target.Device;
+import dev.tenon.quantize.Outcome;
+import dev.tenon.quantize.Quantization;
+import dev.tenon.quantize.calibrate.Data;
+import dev.tenon.quantize.calibrate.Sample;
+import dev.tenon.quantize.plan.Mode;
+import dev.tenon.quantize.plan.Quantized;
+import dev.tenon.quantize.plan.Settings;
 import java.util.List;
 
-/** The last step of a conversion, which is the same for every kind of source. */
-final class Quantizing {
-    private Quantizing() {}
+/**
+ * The last step of a conversion, which is the same for every kind of source.
+ *
+ * @param samples those that the model was calibrated with, if any
+ */
+record Quantizing(Outcome outcome, long floatSize, Iterable<Sample> samples) {
+    /** Refuses what no model could be converted with, before one is. */
+    static void check(QuantizeOptions options, Device device) {
+        Settings settings = options.settings();
+        settings.requireConsistent();
+        for (Mode mode : settings.recipe().modes()) {
+            if (device != Device.MICRO || mode == Mode.FLOAT || mode.isInteger()) continue;
+            throw new TenonException(
+                    "invalid-option",
+                    "the mode " + mode + " does not go with --target micro",
+                    "a microcontroller's float kernels take only float weights",
+                    "use --quantize int8 or int16x8");
+        }
+    }
 
     /** Changes the module. */
-    static void run(Source.Lowered lowered, QuantizeOptions options, PassContext context) {
-        new Quantizer(options.settings(), List.of(), context).run(lowered.module());
+    static Quantizing run(Source.Lowered lowered, QuantizeOptions options, PassContext context) {
+        IrModule module = lowered.module();
+        if (lowered.origin() != null) requireFloat(lowered.origin());
+        Data data = options.calibration().map(given -> given.dataFor(module)).orElse(null);
+        if (data == null) requireNoNeedOfData(module, options.settings());
+        long floatSize = TfliteWriter.of(module, lowered.origin()).size();
+        Outcome outcome = new Quantization(options.settings(), data, options.minSnr(), context).run(module);
+        return new Quantizing(outcome, floatSize, data == null ? List.of() : data.samples());
+    }
+
+    private static void requireFloat(TfliteReader file) {
+        String how = Quantized.how(file.module());
+        if (how != null) {
+            throw new TenonException(
+                    "already-quantized",
+                    "the model is already quantized",
+                    how + ", and rounding again would only add to its error",
+                    "quantize the float model that it was made from");
+        }
+        if (file.obstacle() != null) {
+            throw new TenonException(
+                    "cannot-quantize",
+                    "the file cannot be quantized",
+                    "it can only be copied, because " + file.obstacle(),
+                    "quantize the model that it was made from");
+        }
+    }
+
+    private static void requireNoNeedOfData(IrModule module, Settings settings) {
+        if (!settings.recipe().hasIntegerMode() || module.walk().stream().anyMatch(op -> op.is(TflMath.FAKE_QUANT)))
+            return;
+        throw new TenonException(
+                "invalid-option",
+                "integer activations need calibration data",
+                "their ranges are measured on samples, and the model was not trained with any",
+                "give about 100 typical inputs with --calibration, or use --quantize dynamic, which needs none");
     }
 }

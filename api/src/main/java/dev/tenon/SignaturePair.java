@@ -106,8 +106,14 @@ record SignaturePair(Func source, Func file, List<Integer> inputs, List<Integer>
                     new TensorInfo(info.name(), info.type().with(types.get(i).shape())));
         }
         List<Tensor> given = Feeds.match(wanted, arrays);
+        return asStored(inputs.stream().map(given::get).toList());
+    }
+
+    /** Inputs in the file's order, converted to its types. */
+    List<Tensor> asStored(List<Tensor> given) {
+        List<TensorType> types = inputTypes();
         return IntStream.range(0, types.size())
-                .mapToObj(i -> converted(given.get(inputs.get(i)), types.get(i)))
+                .mapToObj(i -> converted(given.get(i), types.get(i)))
                 .toList();
     }
 

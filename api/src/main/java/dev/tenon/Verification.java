@@ -146,16 +146,18 @@ public final class Verification {
      * @throws TenonException with the code {@code mismatch}, naming the wrong outputs and the first departure
      */
     public Verification orThrow() {
+        return orThrow("if Tenon converted this source, report it; if the error is only rounding, raise --tolerance");
+    }
+
+    Verification orThrow(String fix) {
         if (passed()) return this;
         List<Diagnostic.Detail> details = new ArrayList<>();
         for (Output output : outputs) {
             if (!output.passed()) details.add(new Diagnostic.Detail(output.where(), output.why(), ""));
         }
         details.add(firstDeparture
-                .map(first -> new Diagnostic.Detail(
-                        "the first tensor that departs is " + first.where(),
-                        first.why(),
-                        "if Tenon converted this source, report it; if the error is only rounding, raise --tolerance"))
+                .map(first ->
+                        new Diagnostic.Detail("the first tensor that departs is " + first.where(), first.why(), fix))
                 .orElse(new Diagnostic.Detail(
                         "",
                         "the file is right when plain loops run it, so the fault is in Tenon's runtime, or in rounding",

@@ -18,6 +18,7 @@ import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
+import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.runtime.Program;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.ops.VariableUpdate;
@@ -149,7 +150,7 @@ final class Verifier {
         if (pairs.size() > 1) requireAllTaken(fed);
         for (int round = 0; round < (keepsState ? 2 : 1); round++) {
             for (SignaturePair pair : pairs) {
-                trials.add(fed.contains(pair) ? givenTrial(pair) : seededTrial(pair, options.seed + round));
+                trials.add(fed.contains(pair) ? givenTrial(pair) : defaultTrial(pair, options.seed + round));
             }
         }
     }
@@ -200,6 +201,12 @@ final class Verifier {
                     "the source cannot be run on these inputs",
                     List.of(new Diagnostic.Detail(cause.where(), cause.why(), "check the inputs' sizes and values")));
         }
+    }
+
+    private Trial defaultTrial(SignaturePair pair, long seed) {
+        for (Sample sample : options.samples)
+            if (sample.signature().equals(pair.key())) return trial(pair, pair.asStored(sample.inputs()));
+        return seededTrial(pair, seed);
     }
 
     private Trial seededTrial(SignaturePair pair, long seed) {

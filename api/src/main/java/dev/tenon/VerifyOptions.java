@@ -1,21 +1,27 @@
 package dev.tenon;
 
+import dev.tenon.quantize.calibrate.Sample;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 
 /** On what inputs a converted model is compared with its source, and how closely. Instances are immutable. */
 public final class VerifyOptions {
-    private static final VerifyOptions DEFAULTS = new VerifyOptions(Map.of(), OptionalDouble.empty(), 0);
+    private static final VerifyOptions DEFAULTS = new VerifyOptions(Map.of(), OptionalDouble.empty(), 0, List.of());
 
     final Map<String, NdArray> inputs;
     final OptionalDouble tolerance;
     final long seed;
 
-    private VerifyOptions(Map<String, NdArray> inputs, OptionalDouble tolerance, long seed) {
+    /** These take the place of seeded inputs, which may lie outside the ranges that a model was calibrated to. */
+    final Iterable<Sample> samples;
+
+    private VerifyOptions(Map<String, NdArray> inputs, OptionalDouble tolerance, long seed, Iterable<Sample> samples) {
         this.inputs = inputs;
         this.tolerance = tolerance;
         this.seed = seed;
+        this.samples = samples;
     }
 
     /** Returns options for seeded inputs, and a tolerance that suits the narrowest type in the models. */
@@ -28,7 +34,7 @@ public final class VerifyOptions {
      * several signatures, each takes them if all its inputs are among them.
      */
     public VerifyOptions withInputs(Map<String, NdArray> arrays) {
-        return new VerifyOptions(new LinkedHashMap<>(arrays), tolerance, seed);
+        return new VerifyOptions(new LinkedHashMap<>(arrays), tolerance, seed, samples);
     }
 
     /**
@@ -41,11 +47,15 @@ public final class VerifyOptions {
             throw new TenonException(
                     "invalid-option", "the tolerance cannot be " + fraction, "", "give a fraction such as 1e-3");
         }
-        return new VerifyOptions(inputs, OptionalDouble.of(fraction), seed);
+        return new VerifyOptions(inputs, OptionalDouble.of(fraction), seed, samples);
     }
 
     /** Draws other seeded inputs. The default seed is 0. */
     public VerifyOptions withSeed(long value) {
-        return new VerifyOptions(inputs, tolerance, value);
+        return new VerifyOptions(inputs, tolerance, value, samples);
+    }
+
+    VerifyOptions withSamples(Iterable<Sample> typical) {
+        return new VerifyOptions(inputs, tolerance, seed, typical);
     }
 }

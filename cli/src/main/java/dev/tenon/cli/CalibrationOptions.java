@@ -88,7 +88,10 @@ final class CalibrationOptions {
         } catch (TypeConversionException e) {
             throw Options.invalid(arguments, "--calibration: " + e.getMessage());
         }
-        for (Path written : List.of(output, arguments.matchedOptionValue("--save-statistics", output)))
+        for (Path written : List.of(
+                output,
+                arguments.matchedOptionValue("--save-statistics", output),
+                arguments.matchedOptionValue("--save-recipe", output)))
             Options.protect(arguments, "calibration data", path, written);
         return equals < 0 ? Calibration.of(path) : Calibration.of(path).withSignature(text.substring(0, equals));
     }

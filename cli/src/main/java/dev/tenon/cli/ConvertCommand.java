@@ -5,6 +5,7 @@ import dev.tenon.ConvertedModel;
 import dev.tenon.OutputFormat;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Target;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -41,13 +42,15 @@ final class ConvertCommand implements Command {
                 .build());
         spec.addOption(Options.flag("--allow-custom-ops", "Keep ops that have no builtin as custom operators.")
                 .build());
-        spec.addOption(Options.repeated("--disable-rule", "NAME", "Switch a rewrite rule off. Repeatable.")
+        spec.addOption(Options.repeated(
+                        "--disable-rule", "NAME", "Switch a rewrite rule or a quantization technique off. Repeatable.")
                 .build());
         spec.addOption(Options.flag("--verify", "Check the result against the source, and write it only if it matches.")
                 .build());
         VerifyCommand.addOptions(spec);
         spec.addOption(
                 Options.flag("--timing", "Print how long each step took.").build());
+        spec.addOption(Options.flag("--json", "Print the summary as JSON.").build());
         return spec;
     }
 
@@ -56,22 +59,34 @@ final class ConvertCommand implements Command {
         long start = System.nanoTime();
         Path output = arguments.matchedOption("--output").getValue();
         Options.protectInputs(arguments, output);
+        if (arguments.hasMatchedOption("--json") && arguments.hasMatchedOption("--timing"))
+            throw Options.invalid(arguments, "--timing does not go with --json");
         ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
+        options = QuantizeFlags.ifAsked(arguments, terminal, output, options);
         ConvertedModel converted = Options.load(arguments).convertTo(output, options);
+        QuantizeFlags.recipeToSave(arguments)
+                .ifPresent(file -> converted.quantization().orElseThrow().writeRecipe(file));
         Duration time = Duration.ofNanos(System.nanoTime() - start);
 
         for (String warning : converted.warnings()) terminal.err().println("warning: " + warning);
         for (String misfit : converted.misfits()) terminal.err().println("warning: does not fit the target: " + misfit);
+        // With -o /dev/stdout, the summary must not run into the model.
+        PrintStream stream = output.startsWith("/dev") ? terminal.err() : terminal.out();
+        if (arguments.matchedOptionValue("--json", false)) stream.println(ModelJson.of(converted, output));
+        else summary(arguments, converted, output, time).printTo(stream);
+    }
+
+    private static Report summary(ParseResult arguments, ConvertedModel converted, Path output, Duration time) {
         Report report = new Report();
         for (SignatureInfo signature : converted.signatures()) report.signature(signature);
         report.operators(converted.operatorCounts());
+        converted.quantization().ifPresent(done -> new QuantizationSummary(done).describe(report));
         converted.microSetup().ifPresent(setup -> setup.lines().forEach(report::line));
         if (converted.verification().isPresent())
             VerifyCommand.describe(converted.verification().get(), report);
         if (arguments.matchedOptionValue("--timing", false)) report.timings(converted.timings(), time);
         report.line("Wrote " + output + " (" + Units.bytes(converted.size()) + ") in " + Units.time(time));
-        // With -o /dev/stdout, the summary must not run into the model.
-        report.printTo(output.startsWith("/dev") ? terminal.err() : terminal.out());
+        return report;
     }
 
     private static ConvertOptions options(ParseResult arguments, Path output) {
@@ -81,7 +96,7 @@ final class ConvertCommand implements Command {
         if (arguments.matchedOptionValue("--select-tf-ops", false)) options = options.withSelectTfOps();
         if (arguments.matchedOptionValue("--allow-custom-ops", false)) options = options.withCustomOps();
         for (String name : Options.<String>all(arguments, "--disable-rule")) options = options.withDisabledRule(name);
-        return QuantizeFlags.ifAsked(arguments, options);
+        return options;
     }
 
     private static OutputFormat formatOf(Path output) {

@@ -1,14 +1,17 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tenon.ConvertedModel;
 import dev.tenon.ModelInfo;
 import dev.tenon.SignatureInfo;
 import dev.tenon.TensorInfo;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code tenon inspect --json} prints. */
+/** What {@code tenon inspect --json} and {@code tenon convert --json} print. */
 final class ModelJson {
     /** Raised when a field changes its meaning or goes; not when one is added. */
     private static final int VERSION = 1;
@@ -23,6 +26,38 @@ final class ModelJson {
         return Json.of(json -> new ModelJson(json).model(model));
     }
 
+    static String of(ConvertedModel model, Path file) {
+        return Json.of(json -> new ModelJson(json).conversion(model, file));
+    }
+
+    private void conversion(ConvertedModel model, Path file) throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("version", VERSION);
+        json.writeStringField("file", file.toString());
+        json.writeNumberField("bytes", model.size());
+        signatures(model.signatures());
+        operators(model.operatorCounts());
+        json.writeFieldName("warnings");
+        strings(model.warnings());
+        json.writeFieldName("misfits");
+        strings(model.misfits());
+        if (model.microSetup().isPresent())
+            json.writeStringField("micro_setup", model.microSetup().get());
+        if (model.quantization().isPresent()) {
+            json.writeFieldName("quantization");
+            new QuantizationSummary(model.quantization().get()).writeTo(json);
+        }
+        if (model.verification().isPresent()) {
+            Json.objects(json, "verified", model.verification().get().outputs(), output -> {
+                json.writeStringField("signature", output.signature());
+                json.writeStringField("name", output.name());
+                json.writeNumberField("error", output.error());
+                json.writeNumberField("tolerance", output.tolerance());
+            });
+        }
+        json.writeEndObject();
+    }
+
     private void model(ModelInfo model) throws IOException {
         json.writeStartObject();
         json.writeNumberField("version", VERSION);
@@ -32,23 +67,25 @@ final class ModelJson {
         json.writeArrayFieldStart("tag_sets");
         for (List<String> tags : model.tagSets()) strings(tags);
         json.writeEndArray();
-        json.writeArrayFieldStart("signatures");
-        for (SignatureInfo signature : model.signatures()) signature(signature);
-        json.writeEndArray();
+        signatures(model.signatures());
         tensors("likely_inputs", model.likelyInputs());
         tensors("likely_outputs", model.likelyOutputs());
-        json.writeObjectFieldStart("ops");
-        for (var kind : model.operatorCounts().entrySet()) json.writeNumberField(kind.getKey(), kind.getValue());
-        json.writeEndObject();
+        operators(model.operatorCounts());
         json.writeNumberField("weight_bytes", model.weightBytes());
         json.writeEndObject();
     }
 
-    private void signature(SignatureInfo signature) throws IOException {
-        json.writeStartObject();
-        json.writeStringField("key", signature.key());
-        tensors("inputs", signature.inputs());
-        tensors("outputs", signature.outputs());
+    private void signatures(List<SignatureInfo> signatures) throws IOException {
+        Json.objects(json, "signatures", signatures, signature -> {
+            json.writeStringField("key", signature.key());
+            tensors("inputs", signature.inputs());
+            tensors("outputs", signature.outputs());
+        });
+    }
+
+    private void operators(Map<String, Integer> counts) throws IOException {
+        json.writeObjectFieldStart("ops");
+        for (var kind : counts.entrySet()) json.writeNumberField(kind.getKey(), kind.getValue());
         json.writeEndObject();
     }
 

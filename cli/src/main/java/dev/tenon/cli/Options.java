@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
@@ -81,6 +82,14 @@ final class Options {
         for (E choice : choices) if (spell(choice).equalsIgnoreCase(text.replace('_', '-'))) return choice;
         List<String> names = choices.stream().map(Options::spell).toList();
         throw new TypeConversionException("'" + text + "' is not one of " + String.join(", ", names));
+    }
+
+    static Number number(String text, Function<String, Number> parser, String kind) {
+        try {
+            return parser.apply(text);
+        } catch (NumberFormatException _) {
+            throw new TypeConversionException("'" + text + "' is not " + kind);
+        }
     }
 
     static String spell(Enum<?> choice) {

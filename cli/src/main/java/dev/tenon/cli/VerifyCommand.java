@@ -8,12 +8,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.TypeConversionException;
 
 /** {@code tenon verify}, and what {@code convert --verify} shares with it. */
 final class VerifyCommand implements Command {
@@ -56,25 +54,17 @@ final class VerifyCommand implements Command {
         Options.addInputs(spec, " The default is seeded inputs.");
         spec.addOption(OptionSpec.builder("--tolerance")
                 .type(Double.class)
-                .converters(text -> number(text, Double::valueOf, "a number"))
+                .converters(text -> Options.number(text, Double::valueOf, "a number"))
                 .paramLabel("X")
                 .description("The largest error that passes, as a fraction of an output's largest value. The default is"
                         + " 1e-4, or 1e-2 with float16, or 0.1 with quantization.")
                 .build());
         spec.addOption(OptionSpec.builder("--seed")
                 .type(Long.class)
-                .converters(text -> number(text, Long::valueOf, "an integer"))
+                .converters(text -> Options.number(text, Long::valueOf, "an integer"))
                 .paramLabel("N")
                 .description("Draws other seeded inputs. The default is 0.")
                 .build());
-    }
-
-    private static Number number(String text, Function<String, Number> parser, String kind) {
-        try {
-            return parser.apply(text);
-        } catch (NumberFormatException _) {
-            throw new TypeConversionException("'" + text + "' is not " + kind);
-        }
     }
 
     /** Adds the verification that {@code convert --verify} asks for. */

@@ -45,6 +45,7 @@ public final class Warmup {
         for (Path example : children(examples)) {
             if (!Files.exists(example.resolve("saved_model.pb"))
                     && !example.toString().matches(".*\\.(keras|h5)")) continue;
+            statuses.add(Main.run(terminal, "convert", example.toString(), "-o", output, "--quantize", "dynamic"));
             statuses.add(Main.run(terminal, "convert", example.toString(), "-o", output));
             statuses.add(Main.run(terminal, "inspect", example.toString(), "--json"));
             var signature = Tenon.load(example).inspect().signatures().getFirst();

@@ -1,26 +1,79 @@
 package dev.tenon.quantize;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
-import dev.tenon.quantize.calibrate.Sample;
+import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.Statistics;
+import dev.tenon.quantize.integer.FloatOp;
 import dev.tenon.quantize.integer.MakeInteger;
+import dev.tenon.quantize.plan.Ranges;
+import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/**
- * From a float module of {@code tfl} ops to a quantized one.
- *
- * @param samples may be empty, and can be read any number of times
- */
-public record Quantizer(Settings settings, Iterable<Sample> samples, PassContext context) {
+/** From a float module of {@code tfl} ops to a quantized one. */
+public record Quantizer(Settings settings, @Nullable Data data, PassContext context) {
+    private static final Ranges NO_RANGES = (_, _) -> null;
+
+    /** The twin is the last module that was all float, whose values mean what the quantized ones do. */
+    public record Result(IrModule twin, List<FloatOp> floatOps) {}
+
+    /** What {@link PassContext#isDisabled} can switch off. */
+    public static SortedSet<String> techniques() {
+        SortedSet<String> names = new TreeSet<>();
+        return names;
+    }
+
     /** Changes the module. */
-    public void run(IrModule module) {
-        if (settings.recipe().hasIntegerMode()) {
-            long start = System.nanoTime();
-            Statistics statistics = Statistics.of(module, samples);
-            context.timed("calibrate", start);
-            Pipeline.of(new MakeInteger(settings, statistics)).run(module, context);
-        }
+    public Result run(IrModule module) {
+        Ranges ranges = prepare(module);
+        IrModule twin = module.copy();
+        return new Result(twin, encode(module, settings, ranges));
+    }
+
+    /** Quantizes copies of a module by any recipe, quickly: it is prepared once, and its weights are plainly rounded. */
+    Function<Recipe, IrModule> sketches(IrModule module) {
+        IrModule prepared = module.copy();
+        Ranges ranges = prepare(prepared);
+        return recipe -> {
+            Map<Value, Value> copies = new HashMap<>();
+            IrModule sketch = new IrModule(prepared.op().copy(copies));
+            Map<Value, Value> originals = new HashMap<>();
+            copies.forEach((original, copy) -> originals.put(copy, original));
+            encode(
+                    sketch,
+                    new Settings(recipe, settings.perTensor(), DType.F32, DType.F32, false),
+                    (tied, storage) -> ranges.of(
+                            tied.stream()
+                                    .map(value -> originals.getOrDefault(value, value))
+                                    .toList(),
+                            storage));
+            return sketch;
+        };
+    }
+
+    /** The steps that leave the module's results as they are. */
+    private Ranges prepare(IrModule module) {
+        if (!settings.recipe().hasIntegerMode() || data == null) return NO_RANGES;
+        long start = System.nanoTime();
+        Statistics statistics = data.statistics(module);
+        context.timed("calibrate", start);
+        return statistics;
+    }
+
+    /** The steps that change how numbers are stored. */
+    private List<FloatOp> encode(IrModule module, Settings chosen, Ranges ranges) {
+        MakeInteger integers = new MakeInteger(chosen, ranges);
+        if (chosen.recipe().hasIntegerMode()) Pipeline.of(integers).run(module, context);
+        return integers.floatOps();
     }
 }

@@ -1,12 +1,13 @@
 package dev.tenon.quantize.explain;
 
-import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
 import dev.tenon.lite.target.Operators;
 import dev.tenon.quantize.calibrate.Sample;
+import dev.tenon.quantize.calibrate.Trials;
 import dev.tenon.quantize.plan.Selector;
 import dev.tenon.runtime.Program;
 import dev.tenon.runtime.Register;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 
 /**
@@ -34,10 +36,10 @@ public final class LayerErrors {
     private record Key(OpDef kind, String name) {}
 
     /** What a quantized op gave each time it ran, and how far that was from float. */
-    private record Twin(Queue<Tensor> results, Noise noise) {}
+    private record Twin(Operation op, Queue<Tensor> results, Noise noise) {}
 
-    private final Map<Operation, Twin> ofFloat = new LinkedHashMap<>();
-    private final Map<Operation, Twin> ofQuantized = new HashMap<>();
+    private final Map<Value, Twin> ofFloat = new LinkedHashMap<>();
+    private final Map<Value, Twin> ofQuantized = new HashMap<>();
     private long heldBytes;
 
     private LayerErrors(IrModule exact, IrModule quantized) {
@@ -46,17 +48,21 @@ public final class LayerErrors {
             List<Operation> others = candidates.getOrDefault(key, List.of());
             if (others.size() != ops.size()) return;
             for (int i = 0; i < ops.size(); i++) {
-                if (ops.get(i).result().element() != DType.F32) continue;
-                Twin twin = new Twin(new ArrayDeque<>(), new Noise());
-                ofFloat.put(ops.get(i), twin);
-                ofQuantized.put(others.get(i), twin);
+                if (!Trials.isActivation(ops.get(i).result())) continue;
+                Twin twin = new Twin(ops.get(i), new ArrayDeque<>(), new Noise());
+                ofFloat.put(ops.get(i).result(), twin);
+                ofQuantized.put(others.get(i).result(), twin);
             }
         });
     }
 
     /** The ops that add any error, the worst first. The float module's values must mean what the quantized one's do. */
     public static List<Layer> of(IrModule exact, IrModule quantized, List<Sample> samples) {
-        return new LayerErrors(exact, quantized).measure(Program.unfused(exact), Program.unfused(quantized), samples);
+        LayerErrors errors = new LayerErrors(exact, quantized);
+        return errors.measure(
+                Program.watching(exact, errors.ofFloat::containsKey),
+                Program.watching(quantized, errors.ofQuantized::containsKey),
+                samples);
     }
 
     private static Map<Key, List<Operation>> byKey(IrModule module) {
@@ -70,41 +76,36 @@ public final class LayerErrors {
     }
 
     private List<Layer> measure(Program exact, Program quantized, List<Sample> samples) {
-        int threads = Runtime.getRuntime().availableProcessors();
-        Session leader = quantized.newSession(threads);
-        Session follower = exact.newSession(threads);
-        leader.observe((op, results, _) -> hold(op, results));
-        follower.observe((op, results, _) -> compare(op, results));
+        Session leader = quantized.newSession(1);
+        Session follower = exact.newSession(1);
+        leader.watch(this::hold);
+        follower.watch(this::compare);
         for (Sample sample : samples) {
             Reals.run(quantized, leader, sample);
             Reals.run(exact, follower, sample);
             ofFloat.values().forEach(twin -> twin.results.clear());
             heldBytes = 0;
         }
-        List<Layer> layers = new ArrayList<>();
-        ofFloat.forEach((op, twin) -> {
-            if (!twin.noise.isSilent())
-                layers.add(new Layer(Selector.nameOf(op), Selector.kindOf(op), twin.noise.decibels()));
-        });
-        layers.sort(Comparator.comparingDouble(Layer::decibels));
-        return layers;
+        return ofFloat.values().stream()
+                .filter(twin -> !twin.noise.isSilent())
+                .map(twin -> new Layer(Selector.nameOf(twin.op), Selector.kindOf(twin.op), twin.noise.decibels()))
+                .sorted(Comparator.comparingDouble(Layer::decibels))
+                .toList();
     }
 
-    private void hold(Operation op, List<Register> results) {
-        Twin twin = ofQuantized.get(op);
-        if (twin == null || heldBytes > MOST_BYTES) return;
-        Tensor result = results.getFirst().snapshot();
-        twin.results.add(result);
+    private void hold(Value value, Register contents) {
+        if (heldBytes > MOST_BYTES) return;
+        Tensor result = contents.snapshot();
+        Objects.requireNonNull(ofQuantized.get(value)).results.add(result);
         heldBytes += result.byteSize();
     }
 
-    private void compare(Operation op, List<Register> results) {
-        Twin twin = ofFloat.get(op);
-        Tensor held = twin == null ? null : twin.results.poll();
-        if (twin == null || held == null || held.length() != results.getFirst().size()) return;
-        float[] exact = results.getFirst().floats();
+    private void compare(Value value, Register contents) {
+        Twin twin = Objects.requireNonNull(ofFloat.get(value));
+        Tensor held = twin.results.poll();
+        if (held == null || held.length() != contents.size()) return;
         float[] approximate = Reals.of(held);
-        twin.noise.add(exact, approximate.length, approximate);
-        System.arraycopy(approximate, 0, exact, 0, approximate.length);
+        twin.noise.add(contents.floats(), approximate.length, approximate);
+        System.arraycopy(approximate, 0, contents.floats(), 0, approximate.length);
     }
 }

@@ -73,7 +73,7 @@ public final class Yardstick {
     }
 
     private List<List<Tensor>> resultsOf(Program program) {
-        Session session = program.newSession(Runtime.getRuntime().availableProcessors());
+        Session session = program.newSession(1);
         return samples.stream()
                 .map(sample -> Reals.run(program, session, sample))
                 .toList();

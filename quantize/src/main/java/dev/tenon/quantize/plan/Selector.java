@@ -27,8 +27,6 @@ public final class Selector implements Predicate<Operation> {
     private final Pattern name;
 
     public Selector(String text) {
-        if (text.isBlank())
-            throw new Diagnostic("invalid-option", "a pattern is empty", "", "give an op kind or a name");
         this.text = text;
         String lower = text.toLowerCase(Locale.ROOT);
         kind = Tfl.DIALECT.find(lower.startsWith(PREFIX) ? lower : PREFIX + lower);
