@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,18 +42,19 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
             return new Outcome(settings, quantize(module, settings).floatOps(), 0, List.of(), List.of());
         }
 
-        long start = System.nanoTime();
-        Yardstick yardstick = new Yardstick(module, samples);
-        context.timed("measure-noise", start);
-        Settings chosen = minSnr.isPresent() ? settings.with(search(module, yardstick)) : settings;
+        IrModule original = module.copy();
+        Settings chosen = minSnr.isPresent() ? settings.with(search(original, samples)) : settings;
         Quantizer.Result result = quantize(module, chosen);
 
-        start = System.nanoTime();
-        List<Yardstick.Output> outputs = yardstick.measure(module);
+        long start = System.nanoTime();
         List<Sample> few = samples.subList(0, Math.ceilDiv(samples.size(), SAMPLES_PER_LAYER_SAMPLE));
-        List<LayerErrors.Layer> layers = LayerErrors.of(result.twin(), module, few);
+        ForkJoinTask<List<LayerErrors.Layer>> layers = ForkJoinTask.adapt(
+                        () -> LayerErrors.of(result.twin(), module, few))
+                .fork();
+        List<Yardstick.Output> outputs = new Yardstick(original, samples).measure(module);
+        Outcome outcome = new Outcome(chosen, result.floatOps(), samples.size(), outputs, layers.join());
         context.timed("measure-noise", start);
-        return new Outcome(chosen, result.floatOps(), samples.size(), outputs, layers);
+        return outcome;
     }
 
     private Quantizer.Result quantize(IrModule module, Settings chosen) {
@@ -62,11 +64,12 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
         return result;
     }
 
-    private Recipe search(IrModule module, Yardstick yardstick) {
+    private Recipe search(IrModule module, List<Sample> samples) {
+        long start = System.nanoTime();
+        Yardstick yardstick = new Yardstick(module, samples);
         if (!yardstick.hasFloatOutput())
             throw nothingToMeasure(
                     "the model has no float32 output", "choose one with --output-tensor, or leave it out");
-        long start = System.nanoTime();
         PassContext quiet = new PassContext(context.disabledRules(), false);
         Function<Recipe, IrModule> sketches = new Quantizer(settings, data, quiet).sketches(module);
         SnrSearch search = new SnrSearch(

@@ -5,6 +5,7 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.lite.target.Operators;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Trials;
@@ -51,18 +52,25 @@ public final class LayerErrors {
                 if (!Trials.isActivation(ops.get(i).result())) continue;
                 Twin twin = new Twin(ops.get(i), new ArrayDeque<>(), new Noise());
                 ofFloat.put(ops.get(i).result(), twin);
-                ofQuantized.put(others.get(i).result(), twin);
+                ofQuantized.put(storedResult(others.get(i)), twin);
             }
         });
     }
 
     /** The ops that add any error, the worst first. The float module's values must mean what the quantized one's do. */
     public static List<Layer> of(IrModule exact, IrModule quantized, List<Sample> samples) {
-        LayerErrors errors = new LayerErrors(exact, quantized);
+        IrModule simulated = Simulation.of(quantized);
+        LayerErrors errors = new LayerErrors(exact, simulated);
         return errors.measure(
                 Program.watching(exact, errors.ofFloat::containsKey),
-                Program.watching(quantized, errors.ofQuantized::containsKey),
+                Program.watching(simulated, errors.ofQuantized::containsKey),
                 samples);
+    }
+
+    /** Rounding a float op's result for those that read it counts as that op's error. */
+    private static Value storedResult(Operation op) {
+        Operation user = op.result().onlyUser();
+        return user != null && user.is(TflQuantization.QUANTIZE) ? user.result() : op.result();
     }
 
     private static Map<Key, List<Operation>> byKey(IrModule module) {

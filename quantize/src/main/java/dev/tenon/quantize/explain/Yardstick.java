@@ -30,13 +30,9 @@ public final class Yardstick {
         expected = resultsOf(compiled(module));
     }
 
-    public List<Sample> samples() {
-        return samples;
-    }
-
     /** In the order of the signatures' first samples, and then of their outputs. */
     public List<Output> measure(IrModule quantized) {
-        Program program = compiled(quantized);
+        Program program = compiled(Simulation.of(quantized));
         List<List<Tensor>> actual = resultsOf(program);
         Map<Place, Noise> noises = new LinkedHashMap<>();
         for (int call = 0; call < samples.size(); call++) {
