@@ -81,6 +81,12 @@ final class Lookup implements Kernel {
                         ? null
                         : Curves.sigmoid(in, function == Unary.TANH);
             case EXP -> Curves.interpolated(in.scale(), 0, Math::exp, out.scale());
+            case LOG ->
+                Curves.interpolated(
+                        in.scale(), 0, x -> x > 0 ? Math.log(x) : out.min() * (double) out.scale(), out.scale());
+            case RSQRT ->
+                Curves.interpolated(
+                        in.scale(), 0, x -> x > 0 ? 1 / Math.sqrt(x) : out.max() * (double) out.scale(), out.scale());
             default -> null;
         };
     }

@@ -53,6 +53,7 @@ public final class QuantizedRules {
             TflArray.MATRIX_DIAG,
             TflArray.MATRIX_SET_DIAG,
             TflArray.SCATTER_ND,
+            TflArray.SPARSE_TO_DENSE,
             TflArray.WHERE,
             TflMath.MAXIMUM,
             TflMath.MINIMUM,

@@ -1,0 +1,72 @@
+package dev.tenon.quantize.integer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
+import dev.tenon.lite.fuse.Linear;
+import dev.tenon.quantize.integer.OpCases.OpCase;
+import dev.tenon.quantize.plan.Mode;
+import dev.tenon.quantize.plan.Recipe;
+import dev.tenon.quantize.plan.Settings;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs every op that can be quantized, in every mode, in the real interpreter. */
+class EveryOpTest {
+    private static final List<OpCase> CASES = OpCases.all();
+
+    static Stream<Arguments> integerCases() {
+        return CASES.stream().flatMap(each -> Stream.of(Mode.INT8, Mode.INT16X8).map(mode -> Arguments.of(each, mode)));
+    }
+
+    static Stream<Arguments> weightedCases() {
+        return integerCases().filter(each -> Linear.OPS.contains(((OpCase) each.get()[0]).def()));
+    }
+
+    @Test
+    void everyRowHasACase() {
+        assertThat(CASES.stream().map(OpCase::def))
+                .hasSameElementsAs(Schemes.ALL.stream().map(Scheme::def).toList());
+    }
+
+    @ParameterizedTest
+    @MethodSource("integerCases")
+    void isIntegerWhereTheTableSaysAndNearFloat(OpCase each, Mode mode) {
+        Net.Quantized quantized = each.net().quantize(mode);
+        Operation op = quantized.all(each.def()).getLast();
+        Scheme scheme = Schemes.get(op);
+        DType storage = mode == Mode.INT8 ? DType.I8 : DType.I16;
+        if (scheme.storages().contains(storage)) {
+            assertThat(quantized.floatOps()).isEmpty();
+            assertThat(op.operands())
+                    .noneMatch(Types::isFloat)
+                    .anyMatch(operand -> operand.element() instanceof QuantizedType && operand.dtype() == storage);
+            assertThat(op.results()).noneMatch(Types::isFloat);
+        } else {
+            assertThat(quantized.reasons()).containsExactly("it has no " + mode + " kernel");
+        }
+        quantized.assertDecibels(leastDecibels(scheme, mode));
+    }
+
+    @ParameterizedTest
+    @MethodSource("weightedCases")
+    void weightsCanHaveOneScale(OpCase each, Mode mode) {
+        Net.Quantized quantized = each.net().quantize(new Settings(Recipe.of(mode), true, DType.F32, DType.F32, true));
+        Operation op = quantized.only(each.def());
+        assertThat(((QuantizedType) op.operand(Linear.WEIGHTS).element()).scales())
+                .hasSize(1);
+        quantized.assertDecibels(leastDecibels(Schemes.get(op), mode));
+    }
+
+    /** One rounding to 8 bits gives about 45 dB, and one to 16 bits about 90. Curves are approximated. */
+    private static double leastDecibels(Scheme scheme, Mode mode) {
+        if (mode == Mode.INT8) return 33;
+        return scheme.kind() == Scheme.Kind.WEIGHTED ? 40 : 65;
+    }
+}
