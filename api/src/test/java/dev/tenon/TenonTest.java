@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Spelling;
 import dev.tenon.ir.Tensor;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.RealTensorFlow;

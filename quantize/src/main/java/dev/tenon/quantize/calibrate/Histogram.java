@@ -31,7 +31,11 @@ final class Histogram {
     }
 
     void add(float magnitude, long count) {
-        counts[Math.min(top - key(magnitude), BINS - 1)] += count;
+        counts[binOf(magnitude)] += count;
+    }
+
+    private int binOf(float magnitude) {
+        return Math.min(top - key(magnitude), BINS - 1);
     }
 
     void merge(Histogram other) {
@@ -87,28 +91,34 @@ final class Histogram {
      */
     Histogram rescaled(float[] extremes, float[] factors, double decay) {
         Histogram result = new Histogram();
-        for (int c = 0; c < extremes.length; c++) result.reach(extremes[c] * factors[c]);
+        long[] shared = counts.clone();
+        for (int c = 0; c < extremes.length; c++) {
+            if (extremes[c] <= 0) continue;
+            result.reach(extremes[c] * factors[c]);
+            result.add(extremes[c] * factors[c], 1);
+            shared[binOf(extremes[c])]--;
+        }
         double[] shares = new double[extremes.length];
         double[] scaled = new double[BINS];
         for (int bin = 0; bin < BINS; bin++) {
-            if (counts[bin] == 0) continue;
+            if (shared[bin] <= 0) continue;
             float floor = bin == BINS - 1 ? 0 : ceiling(bin + 1), middle = middle(bin);
             double total = 0;
             for (int c = 0; c < shares.length; c++) {
                 boolean reaches = extremes[c] > 0 && extremes[c] >= floor;
-                // (1 + x/8)^-8 stands in for exp(-x): it is cheaper, and errs towards long tails.
-                double root = reaches ? 1 + decay / 8 * middle / extremes[c] : 0, square = root * root;
-                shares[c] = reaches ? 1 / (square * square * square * square * extremes[c]) : 0;
+                // (1 + x/32)^-32 stands in for exp(-x): it is cheaper, and the same on every machine.
+                double growth = reaches ? 1 + decay / 32 * middle / extremes[c] : 0;
+                for (int i = 0; i < 5; i++) growth *= growth;
+                shares[c] = reaches ? 1 / (growth * extremes[c]) : 0;
                 total += shares[c];
             }
             for (int c = 0; c < shares.length; c++) {
                 if (shares[c] == 0) continue;
-                int moved = result.top - key(Math.min(middle, extremes[c]) * factors[c]);
-                scaled[Math.min(moved, BINS - 1)] += (double) counts[bin] * shares[c] / total;
+                scaled[result.binOf(Math.min(middle, extremes[c]) * factors[c])] +=
+                        (double) shared[bin] * shares[c] / total;
             }
         }
-        for (int bin = 0; bin < BINS; bin++) result.counts[bin] = Math.round(scaled[bin]);
-        for (int c = 0; c < extremes.length; c++) if (extremes[c] > 0) result.add(extremes[c] * factors[c], 1);
+        for (int bin = 0; bin < BINS; bin++) result.counts[bin] += Math.round(scaled[bin]);
         return result;
     }
 

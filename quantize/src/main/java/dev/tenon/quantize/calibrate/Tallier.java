@@ -1,14 +1,14 @@
 package dev.tenon.quantize.calibrate;
 
 import dev.tenon.ir.Value;
-import dev.tenon.quantize.plan.Range;
+import dev.tenon.runtime.Columns;
 import dev.tenon.runtime.Register;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
  * The probe that keeps a {@link Tally} of each value. It reads a tensor as rows of about a thousand columns, a whole
- * number of times its channels, and folds them in loops that the JIT vectorises.
+ * number of times its channels.
  */
 final class Tallier implements Probe {
     private static final int COLUMNS = 1024;
@@ -18,7 +18,6 @@ final class Tallier implements Probe {
 
     final Map<Value, Tally> tallies = new HashMap<>();
 
-    private float[] row = {};
     private float[] low = {};
     private float[] high = {};
     private float[] sum = {};
@@ -28,56 +27,36 @@ final class Tallier implements Probe {
         if (contents.size() > 0) add(tallies.computeIfAbsent(value, Tally::of), contents.floats(), contents.size());
     }
 
-    void add(Tally tally, float[] x, int size) {
+    private void add(Tally tally, float[] x, int size) {
         if (!tally.finite) return;
         int channels = tally.low.length;
         int columns = Math.min(size, Math.ceilDiv(COLUMNS, channels) * channels);
-        foldRows(x, size, columns);
-        for (int start = 0; start < columns; start += channels)
-            foldColumns(tally, start, Math.min(channels, columns - start));
-        tally.count += size;
-        Range extremes = tally.extremes();
-        tally.finite = Double.isFinite(extremes.high() - extremes.low());
-        if (!tally.finite) return;
-        tally.negative.reach((float) -extremes.low());
-        tally.positive.reach((float) extremes.high());
-        if (size > 2 * columns + DRAWN) binSome(tally, x, size, columns);
-        else for (int i = 0; i < size; i++) tally.bin(x[i], 1);
-    }
-
-    private void foldRows(float[] x, int size, int columns) {
-        if (row.length < columns) {
-            row = new float[columns];
+        if (sum.length < columns) {
             low = new float[columns];
             high = new float[columns];
             sum = new float[columns];
         }
-        System.arraycopy(x, 0, low, 0, columns);
-        System.arraycopy(x, 0, high, 0, columns);
-        System.arraycopy(x, 0, sum, 0, columns);
-        for (int start = columns; start < size; start += columns) {
-            int length = Math.min(columns, size - start);
-            // The JIT vectorises a loop only if all its arrays have one index.
-            System.arraycopy(x, start, row, 0, length);
-            fold(row, low, high, sum, length);
-        }
+        Columns.fold(x, size, columns, low, high, sum);
+        addColumns(tally, columns);
+        tally.count += size;
+        if (!tally.finite) return;
+        if (size > 2 * columns + DRAWN) binSome(tally, x, size, columns);
+        else for (int i = 0; i < size; i++) tally.bin(x[i], 1);
     }
 
-    private static void fold(float[] row, float[] low, float[] high, float[] sum, int length) {
-        for (int i = 0; i < length; i++) {
-            float x = row[i];
-            low[i] = Math.min(low[i], x);
-            high[i] = Math.max(high[i], x);
-            sum[i] += x;
+    private void addColumns(Tally tally, int columns) {
+        float least = 0, greatest = 0;
+        for (int i = 0, c = 0; i < columns; i++, c = c + 1 == tally.low.length ? 0 : c + 1) {
+            if (low[i] < tally.low[c]) tally.low[c] = low[i];
+            if (high[i] > tally.high[c]) tally.high[c] = high[i];
+            if (low[i] < least) least = low[i];
+            if (high[i] > greatest) greatest = high[i];
+            if (Float.isNaN(sum[i])) tally.finite = false;
+            tally.sums[c] += sum[i];
         }
-    }
-
-    private void foldColumns(Tally tally, int start, int length) {
-        for (int c = 0; c < length; c++) {
-            tally.low[c] = Math.min(tally.low[c], low[start + c]);
-            tally.high[c] = Math.max(tally.high[c], high[start + c]);
-            tally.sums[c] += sum[start + c];
-        }
+        tally.finite &= Float.isFinite(least) && Float.isFinite(greatest);
+        tally.negative.reach(-least);
+        tally.positive.reach(greatest);
     }
 
     /**
