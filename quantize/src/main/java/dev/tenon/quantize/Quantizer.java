@@ -12,6 +12,7 @@ import dev.tenon.quantize.integer.MakeInteger;
 import dev.tenon.quantize.plan.Ranges;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import dev.tenon.quantize.weights.CompressWeights;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     /** What {@link PassContext#isDisabled} can switch off. */
     public static SortedSet<String> techniques() {
         SortedSet<String> names = new TreeSet<>();
+        names.addAll(CompressWeights.TECHNIQUES);
         return names;
     }
 
@@ -74,6 +76,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     private List<FloatOp> encode(IrModule module, Settings chosen, Ranges ranges) {
         MakeInteger integers = new MakeInteger(chosen, ranges);
         if (chosen.recipe().hasIntegerMode()) Pipeline.of(integers).run(module, context);
+        Pipeline.of(new CompressWeights(chosen)).run(module, context);
         return integers.floatOps();
     }
 }

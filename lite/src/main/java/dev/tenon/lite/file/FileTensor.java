@@ -95,6 +95,11 @@ record FileTensor(
                 MemorySegment.NULL);
     }
 
+    FileTensor asNibbles() {
+        return new FileTensor(
+                name, TensorTypes.INT4, element, dims, signature, hasRank, isVariable, quantization, sparsity, data);
+    }
+
     FileTensor markingRank(boolean marked) {
         if (marked || !hasRank) return this;
         return new FileTensor(

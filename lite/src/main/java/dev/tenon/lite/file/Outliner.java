@@ -14,6 +14,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.lite.ops.TflRecurrent;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -197,9 +198,15 @@ final class Outliner {
         Tensor tensor = value.constant();
         if (tensor == null) return Objects.requireNonNull(numbers.get(value), "a value is used before it is defined");
         FileTensor packed = packedFormOf(tensor);
-        List<Object> key = packed != null ? List.of(packed) : List.of(tensor.type(), buffers.add(tensor));
+        boolean asNibbles = packed == null && TflQuantization.isPacked(value);
+        int buffer = packed != null ? Buffers.NONE : buffers.add(asNibbles ? Nibbles.packed(tensor) : tensor);
+        List<Object> key = packed != null ? List.of(packed) : List.of(tensor.type(), buffer);
         Integer known = constants.putIfAbsent(key, tensors.size());
-        return known != null ? known : addConstant(unique(sourceName(value)), tensor);
+        if (known != null) return known;
+        String name = unique(sourceName(value));
+        return asNibbles
+                ? add(FileTensor.of(name, tensor.type(), false).asNibbles(), buffer)
+                : addConstant(name, tensor);
     }
 
     private @Nullable FileTensor packedFormOf(Tensor constant) {

@@ -28,6 +28,7 @@ enum QuantizedVersion implements ToIntFunction<Operation> {
         if (weights.isNone() || !(weights.element() instanceof QuantizedType type)) return 1;
         DType input = op.operand(this == TRANSPOSE_CONV ? 2 : 0).dtype();
         boolean perAxis = type.axis() != QuantizedType.PER_TENSOR;
+        if (TflQuantization.isPacked(weights)) return this == CONV ? 7 : this == FULLY_CONNECTED ? 12 : 4;
         if (input == DType.F32 && type.storage() == DType.I8) return hybrid(op, perAxis);
         boolean wide = input == DType.I16;
         return switch (this) {

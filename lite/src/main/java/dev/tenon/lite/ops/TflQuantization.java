@@ -60,10 +60,10 @@ public final class TflQuantization {
                     : "whose input cannot be " + op.operand(0).element())
             .needsVersion(op -> switch (op.operand(0).dtype()) {
                 case I16, F16 -> 3;
-                case I8 -> isPerAxis(op.operand(0)) ? 5 : 2;
+                case I8 -> isPacked(op.operand(0)) ? 6 : isPerAxis(op.operand(0)) ? 5 : 2;
                 default -> 1;
             })
-            .runtimes("1.13.1", "1.14.0", "1.15.0", "2.2.0", "2.7.0");
+            .runtimes("1.13.1", "1.14.0", "1.15.0", "2.2.0", "2.7.0", "2.18.0");
 
     public static final TflOp DENSIFY = pure("densify", 124, "Unpacks a sparse constant.", LikeFirst.INSTANCE)
             .options(99)
@@ -82,6 +82,27 @@ public final class TflQuantization {
     }
 
     private TflQuantization() {}
+
+    /** Whether a type is symmetric and within four bits. The lowest of those, -8, is not one that all kernels take. */
+    public static boolean fitsNibbles(QuantizedType type) {
+        return type.storage() == I8
+                && type.min() >= -7
+                && type.max() <= 7
+                && type.zeroPoints().stream().allMatch(zero -> zero == 0);
+    }
+
+    /** Whether a file has this value two to a byte: it is a constant that fits, and all its users give floats from it. */
+    public static boolean isPacked(Value value) {
+        if (value.constant() == null || value.shape().size() < 2) return false;
+        if (!(value.element() instanceof QuantizedType type) || !fitsNibbles(type)) return false;
+        return value.uses().stream().allMatch(use -> {
+            Operation op = use.user();
+            boolean hasWeights =
+                    op.is(TflNn.FULLY_CONNECTED) || op.is(TflNn.CONV_2D) || op.is(TflEmbedding.EMBEDDING_LOOKUP);
+            return op.is(DEQUANTIZE)
+                    || (hasWeights && use.index() == 1 && op.result().element() == F32);
+        });
+    }
 
     private static @Nullable String quantizeRefusal(Operation op) {
         Value x = op.operand(0);
