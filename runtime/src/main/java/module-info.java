@@ -12,4 +12,6 @@ module dev.tenon.runtime {
     exports dev.tenon.runtime to
             dev.tenon.quantize,
             dev.tenon.api;
+    exports dev.tenon.runtime.gemm to
+            dev.tenon.quantize;
 }

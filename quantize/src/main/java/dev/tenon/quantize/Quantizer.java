@@ -5,6 +5,8 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.quantize.accuracy.FitWeights;
+import dev.tenon.quantize.accuracy.Technique;
 import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.Statistics;
 import dev.tenon.quantize.integer.FloatOp;
@@ -32,6 +34,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     public static SortedSet<String> techniques() {
         SortedSet<String> names = new TreeSet<>();
         names.addAll(CompressWeights.TECHNIQUES);
+        for (Technique technique : Technique.values()) names.add(technique.ruleName());
         return names;
     }
 
@@ -39,6 +42,8 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     public Result run(IrModule module) {
         Ranges ranges = prepare(module);
         IrModule twin = module.copy();
+        if (data != null)
+            Pipeline.of(new FitWeights(settings, ranges, data.samples())).run(module, context);
         return new Result(twin, encode(module, settings, ranges));
     }
 

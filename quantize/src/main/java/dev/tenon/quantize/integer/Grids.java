@@ -62,6 +62,12 @@ public final class Grids {
         return typeOf(Schemes.get(op).kind().ties() ? op.result() : op.operand(position), storage);
     }
 
+    /** The type that the constant weights of an integer op get. */
+    public QuantizedType weightType(Operation op, boolean perTensor) {
+        QuantizedType result = Objects.requireNonNull(typeOf(op.result()));
+        return new Weighted(op, operandType(op, Linear.of(op).input), result, perTensor).type();
+    }
+
     /** The type of a value that has a range, where it is stored in this way. */
     QuantizedType typeOf(Value value, DType storage) {
         if (storage == DType.U8) return Types.withOtherSign(typeOf(value, DType.I8));
