@@ -6,9 +6,11 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
+import dev.tenon.ir.pass.PassContext;
 import dev.tenon.quantize.integer.Grids;
 import dev.tenon.quantize.plan.Ranges;
 import dev.tenon.quantize.plan.Settings;
+import dev.tenon.quantize.weights.CompressWeights;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class Destination {
     private final Grids grids;
     private final Settings settings;
+    private final Map<Operation, QuantizedType> compressed;
 
     /** How many operands each constant is, by content. */
     private final Map<Object, Integer> readers = new HashMap<>();
 
-    Destination(IrModule module, Settings settings, Ranges ranges) {
+    Destination(IrModule module, Settings settings, Ranges ranges, PassContext context) {
+        this.compressed = new CompressWeights(settings).plannedTypes(module, context);
         this.grids = new Grids(module, settings, ranges);
         this.settings = settings;
         for (Operation op : module.walk()) {
@@ -39,7 +43,9 @@ final class Destination {
     @Nullable
     QuantizedType weightsOf(Operation op, Tensor weights) {
         if (readers.getOrDefault(weights.contentKey(), 0) > 1) return null;
-        return grids.placement().storageOf(op) == null ? null : grids.weightType(op, settings.perTensor());
+        return grids.placement().storageOf(op) == null
+                ? compressed.get(op)
+                : grids.weightType(op, settings.perTensor());
     }
 
     /** Null for a value that some op goes on to read as a float. */

@@ -44,8 +44,8 @@ public record FitWeights(Settings settings, Ranges ranges, Iterable<Sample> samp
     public void run(IrModule module, PassContext context) {
         Set<Technique> allowed = EnumSet.allOf(Technique.class);
         allowed.removeIf(technique -> context.isDisabled(technique.ruleName()));
-        if (allowed.isEmpty()) return;
-        Destination destination = new Destination(module, settings, ranges);
+        if (allowed.isEmpty() || !samples.iterator().hasNext()) return;
+        Destination destination = new Destination(module, settings, ranges, context);
         for (Func function : module.entryPoints()) fit(module, function, destination, allowed, context);
     }
 
