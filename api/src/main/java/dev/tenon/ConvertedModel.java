@@ -161,7 +161,8 @@ public final class ConvertedModel {
             PassContext context) {
         long start = System.nanoTime();
         VerifyOptions how = options.verification().orElseThrow();
-        if (quantizing.isPresent()) how = how.withSamples(quantizing.get().samples());
+        if (quantizing.isPresent())
+            how = how.withSamples(quantizing.get().outcome().samples());
         Verification result = Verifier.verify(origin, options, writer, how);
         context.timed("verify", start);
         return quantizing.isEmpty()

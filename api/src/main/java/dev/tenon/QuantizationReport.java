@@ -113,7 +113,7 @@ public final class QuantizationReport {
         floatSize = done.floatSize();
         this.source = source;
         settings = outcome.settings();
-        sampleCount = outcome.samples();
+        sampleCount = outcome.samples().size();
         floatOperators = outcome.floatOps().stream()
                 .map(each -> new FloatOperator(Selector.nameOf(each.op()), Selector.kindOf(each.op()), each.reason()))
                 .toList();

@@ -8,19 +8,12 @@ import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.target.Device;
 import dev.tenon.quantize.Outcome;
 import dev.tenon.quantize.Quantization;
-import dev.tenon.quantize.calibrate.Data;
-import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
 import dev.tenon.quantize.plan.Settings;
-import java.util.List;
 
-/**
- * The last step of a conversion, which is the same for every kind of source.
- *
- * @param samples those that the model was calibrated with, if any
- */
-record Quantizing(Outcome outcome, long floatSize, Iterable<Sample> samples) {
+/** The last step of a conversion, which is the same for every kind of source. */
+record Quantizing(Outcome outcome, long floatSize) {
     /** Refuses what no model could be converted with, before one is. */
     static void check(QuantizeOptions options, Device device) {
         Settings settings = options.settings();
@@ -39,11 +32,13 @@ record Quantizing(Outcome outcome, long floatSize, Iterable<Sample> samples) {
     static Quantizing run(Source.Lowered lowered, QuantizeOptions options, PassContext context) {
         IrModule module = lowered.module();
         if (lowered.origin() != null) requireFloat(lowered.origin());
-        Data data = options.calibration().map(given -> given.dataFor(module)).orElse(null);
-        if (data == null) requireNoNeedOfData(module, options.settings());
+        if (options.calibration().isEmpty()) requireNoNeedOfData(module, options.settings());
         long floatSize = TfliteWriter.of(module, lowered.origin()).size();
-        Outcome outcome = new Quantization(options.settings(), data, options.minSnr(), context).run(module);
-        return new Quantizing(outcome, floatSize, data == null ? List.of() : data.samples());
+        try (CalibrationData data =
+                options.calibration().map(given -> given.dataFor(module)).orElse(null)) {
+            return new Quantizing(
+                    new Quantization(options.settings(), data, options.minSnr(), context).run(module), floatSize);
+        }
     }
 
     private static void requireFloat(TfliteReader file) {

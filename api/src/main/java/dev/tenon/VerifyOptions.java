@@ -15,9 +15,9 @@ public final class VerifyOptions {
     final long seed;
 
     /** These take the place of seeded inputs, which may lie outside the ranges that a model was calibrated to. */
-    final Iterable<Sample> samples;
+    final List<Sample> samples;
 
-    private VerifyOptions(Map<String, NdArray> inputs, OptionalDouble tolerance, long seed, Iterable<Sample> samples) {
+    private VerifyOptions(Map<String, NdArray> inputs, OptionalDouble tolerance, long seed, List<Sample> samples) {
         this.inputs = inputs;
         this.tolerance = tolerance;
         this.seed = seed;
@@ -55,7 +55,7 @@ public final class VerifyOptions {
         return new VerifyOptions(inputs, tolerance, value, samples);
     }
 
-    VerifyOptions withSamples(Iterable<Sample> typical) {
+    VerifyOptions withSamples(List<Sample> typical) {
         return new VerifyOptions(inputs, tolerance, seed, typical);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.quantize;
 
+import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.explain.LayerErrors;
 import dev.tenon.quantize.explain.Yardstick;
 import dev.tenon.quantize.integer.FloatOp;
@@ -10,11 +11,11 @@ import java.util.List;
  * What quantizing a module came to.
  *
  * @param settings with the layers that a search chose
- * @param samples how many the outputs were measured on
+ * @param samples those that the outputs were measured on
  */
 public record Outcome(
         Settings settings,
         List<FloatOp> floatOps,
-        int samples,
+        List<Sample> samples,
         List<Yardstick.Output> outputs,
         List<LayerErrors.Layer> layers) {}

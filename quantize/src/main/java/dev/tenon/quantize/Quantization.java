@@ -39,7 +39,7 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
         List<Sample> samples = data == null ? List.of() : budget.take(module, data.samples());
         if (samples.isEmpty()) {
             if (minSnr.isPresent()) throw nothingToMeasure("there are no samples", "give some with --calibration");
-            return new Outcome(settings, quantize(module, settings).floatOps(), 0, List.of(), List.of());
+            return new Outcome(settings, quantize(module, settings).floatOps(), samples, List.of(), List.of());
         }
 
         IrModule original = module.copy();
@@ -52,7 +52,7 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
                         () -> LayerErrors.of(result.twin(), module, few))
                 .fork();
         List<Yardstick.Output> outputs = new Yardstick(original, samples).measure(module);
-        Outcome outcome = new Outcome(chosen, result.floatOps(), samples.size(), outputs, layers.join());
+        Outcome outcome = new Outcome(chosen, result.floatOps(), samples, outputs, layers.join());
         context.timed("measure-noise", start);
         return outcome;
     }

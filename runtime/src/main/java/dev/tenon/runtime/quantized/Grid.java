@@ -56,8 +56,9 @@ public record Grid(DType storage, float scale, int zero, int min, int max) {
 
     /** Rounds ties away from zero, and saturates far beyond any grid. */
     static int round(float x) {
-        int magnitude = Math.round(Math.min(Math.abs(x), 1 << 24));
-        return x < 0 ? -magnitude : magnitude;
+        // No branch on the sign, which cannot be predicted. Adding a whole half would round 0.49999997 up.
+        int rounded = (int) (x + Math.copySign(0.49999997f, x));
+        return Math.min(Math.max(rounded, -1 << 24), 1 << 24);
     }
 
     private int store(int steps) {
