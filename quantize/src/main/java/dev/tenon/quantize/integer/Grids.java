@@ -64,8 +64,12 @@ public final class Grids {
 
     /** The type that the constant weights of an integer op get. */
     public QuantizedType weightType(Operation op, boolean perTensor) {
+        return weighted(op, perTensor).type();
+    }
+
+    Weighted weighted(Operation op, boolean perTensor) {
         QuantizedType result = Objects.requireNonNull(typeOf(op.result()));
-        return new Weighted(op, operandType(op, Linear.of(op).input), result, perTensor).type();
+        return new Weighted(op, operandType(op, Linear.of(op).input), result, perTensor);
     }
 
     /** The type of a value that has a range, where it is stored in this way. */
@@ -93,7 +97,8 @@ public final class Grids {
 
     private boolean raiseToFloor(Operation op, DType storage) {
         Scheme scheme = Schemes.get(op);
-        if (!Types.isFloat(op.result())) return false;
+        if (op.resultCount() == 0 || !Types.isFloat(op.result()) || ties.of(op.result(), storage).fixed != null)
+            return false;
         List<Double> steps = new ArrayList<>();
         for (int position : scheme.activations(op)) steps.add(Types.step(operandType(op, position)));
         if (scheme.kind() == Scheme.Kind.WEIGHTED) steps.add(weightStep(op));

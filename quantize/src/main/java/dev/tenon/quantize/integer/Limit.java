@@ -27,6 +27,11 @@ enum Limit {
         this.condition = condition;
     }
 
+    /** Whether the kernel only loses precision beyond the limit, which a user who insists on integers accepts. */
+    boolean isOfPrecision() {
+        return this == RESULT_FITS;
+    }
+
     boolean holds(Operation op, DType storage, Ranges ranges) {
         boolean wide = storage == DType.I16;
         return switch (this) {

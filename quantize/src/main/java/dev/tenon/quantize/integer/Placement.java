@@ -33,10 +33,9 @@ public final class Placement {
         List<Operation> ops = module.walk();
         for (Operation op : ops) if (computesOnFloats(op)) place(op);
         if (!settings.strict()) {
-            for (Operation op : Islands.needless(this, settings)) {
-                storages.remove(op);
-                reasons.put(op, "between float ops, integers would only add noise");
-            }
+            Fragile.among(ops, this).forEach(this::keepFloat);
+            for (Operation op : Islands.needless(this, settings))
+                keepFloat(op, "between float ops, integers would only add noise");
         }
         for (Operation op : ops) {
             String reason = reasons.get(op);
@@ -69,6 +68,11 @@ public final class Placement {
         return range != null && Double.isFinite(range.high() - range.low()) ? range : null;
     }
 
+    private void keepFloat(Operation op, String reason) {
+        storages.remove(op);
+        reasons.put(op, reason);
+    }
+
     private static boolean computesOnFloats(Operation op) {
         if (op.has(Trait.CONSTANT) || op.has(Trait.TERMINATOR) || Islands.measures(op)) return false;
         if (op.is(TflQuantization.QUANTIZE) || op.is(TflQuantization.DEQUANTIZE)) return false;
@@ -89,8 +93,10 @@ public final class Placement {
     }
 
     private @Nullable String refusal(Operation op, Scheme scheme, DType storage) {
-        for (Limit limit : scheme.limits())
-            if (!limit.holds(op, storage, ranges)) return "its integer kernel is right only if " + limit.condition;
+        for (Limit limit : scheme.limits()) {
+            if (!(settings.strict() && limit.isOfPrecision()) && !limit.holds(op, storage, ranges))
+                return "its integer kernel is right only if " + limit.condition;
+        }
         for (Value operand : op.operands()) {
             if (!Types.isFloat(operand) || rangeOf(operand, storage) != null) continue;
             return Constant.of(operand) != null

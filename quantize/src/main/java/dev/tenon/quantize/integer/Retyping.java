@@ -120,7 +120,6 @@ final class Retyping {
 
     private void planWeights(Operation op) {
         QuantizedType input = grids.operandType(op, Linear.of(op).input);
-        QuantizedType result = Objects.requireNonNull(produced.get(op.result()));
         Value weights = op.operand(Linear.WEIGHTS);
         if (Constant.of(weights) == null) {
             QuantizedType type =
@@ -129,8 +128,8 @@ final class Retyping {
             edits.add(() -> setBias(op, input, type));
             return;
         }
+        Weighted weighted = grids.weighted(op, settings.perTensor());
         edits.add(() -> {
-            Weighted weighted = new Weighted(op, input, result, settings.perTensor());
             op.setOperand(Linear.WEIGHTS, conversions.constant(weights, weighted.type(), weighted::weights));
             setBias(op, input, weighted.type());
         });

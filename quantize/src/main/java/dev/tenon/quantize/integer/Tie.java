@@ -20,6 +20,8 @@ final class Tie {
     /** The type that a kernel demands of a member. */
     @Nullable
     QuantizedType fixed;
+    /** Whether a member's kernel has a {@link Floor}, which a fixed type might not meet. */
+    boolean hasFloor;
     /** How many uses of the members lead out of the set. */
     int exits;
 
@@ -44,7 +46,8 @@ final class Tie {
     double stepWith(Tie other) {
         if (fixed == null)
             return other.fixed == null ? Types.step(range.union(other.range), storage) : other.stepWith(this);
-        boolean fits = other.fixed != null ? fixed.equals(other.fixed) : Types.holds(fixed, other.range);
+        boolean fits =
+                other.fixed != null ? fixed.equals(other.fixed) : !other.hasFloor && Types.holds(fixed, other.range);
         return fits ? step() : Double.POSITIVE_INFINITY;
     }
 
@@ -60,6 +63,7 @@ final class Tie {
         range = range.union(other.range);
         constants = constants.union(other.constants);
         exits += other.exits;
+        hasFloor |= other.hasFloor;
         if (fixed == null) fixed = other.fixed;
     }
 }

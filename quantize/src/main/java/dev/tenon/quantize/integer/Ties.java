@@ -35,6 +35,7 @@ final class Ties {
             Scheme scheme = Schemes.get(op);
             QuantizedType fixed = scheme.kind().fixed(storage);
             if (fixed != null) of(op.result(), storage).fixed = fixed;
+            if (scheme.floor() != Floor.NONE) of(op.result(), storage).hasFloor = true;
             if (scheme.kind().ties()) tie(op, storage, joins);
         });
         // Backwards, so that an operand is weighed against all that its user is tied to.

@@ -12,7 +12,6 @@ import dev.tenon.quantize.weights.WeightGrid;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +24,9 @@ final class Weighted {
 
     /** The kernels flush a smaller ratio of the sum's step to the result's to zero. */
     private static final double LEAST_RATIO = 0x1p-30;
+
+    /** A sum is rescaled to 32 bits before it is clamped. */
+    private static final double MOST_RESULT_STEPS = 0x1p28;
 
     private final Constant weights;
     private final double inputStep;
@@ -76,8 +78,8 @@ final class Weighted {
     }
 
     /**
-     * Raises each step until its bias fits; the weights that this flattens are too small to show in the result. At the
-     * step {@code even}, the sum and the result have one step, and a bias that still does not fit saturates the result.
+     * Raises each step until its bias fits, or saturates the result even when it is clipped. The weights that this
+     * flattens are too small to show in the result. At the step {@code even}, the sum and the result have one step.
      */
     private QuantizedType fitted(QuantizedType natural, double even) {
         int count = natural.scales().size();
@@ -89,7 +91,7 @@ final class Weighted {
             double own = natural.scales().get(i);
             // The step of zeros is arbitrary, and may be too coarse for the bias.
             if (own > even / 16 && isAllZero(natural.axis(), i, count)) own = even / 1024;
-            double forBias = Math.min(largestBias[i] / (inputStep * biasLimit(wide)), even);
+            double forBias = Math.min(largestBias[i] / inputStep, even * (wide ? 0x1p17 : 0x1p9)) / biasLimit(wide);
             double least = Math.max(even * LEAST_RATIO, 2 * Float.MIN_NORMAL / Math.min(inputStep, 1));
             steps.add((double) (float) Math.max(own, Math.max(forBias, least)));
         }
@@ -128,16 +130,21 @@ final class Weighted {
         return WeightGrid.nearest(floats(), type);
     }
 
-    /** The bias of an op, in steps of its sum. It is zero if the op has none. */
+    /** The bias of an op that has its result type already, in steps of its sum. It is zero if the op has none. */
     static Tensor bias(Operation op, QuantizedType input, QuantizedType weights) {
         float[] values = biasValues(op);
         List<Double> steps = weights.scales().stream()
                 .map(step -> (double) (float) (step * Types.step(input)))
                 .toList();
         boolean wide = input.storage() == DType.I16;
-        long limit = (long) biasLimit(wide);
+        double saturating =
+                MOST_RESULT_STEPS * Types.step((QuantizedType) op.result().element());
         long[] stored = new long[values.length];
-        Arrays.setAll(stored, i -> Math.clamp(Math.round(values[i] / steps.get(i % steps.size())), -limit, limit));
+        long limit = (long) biasLimit(wide);
+        for (int i = 0; i < stored.length; i++) {
+            double real = Math.clamp(values[i], -saturating, saturating);
+            stored[i] = Math.clamp(Math.round(real / steps.get(i % steps.size())), -limit, limit);
+        }
         DType storage = wide ? DType.I64 : DType.I32;
         QuantizedType type = new QuantizedType(
                 storage,

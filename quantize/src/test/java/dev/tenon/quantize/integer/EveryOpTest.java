@@ -38,11 +38,16 @@ class EveryOpTest {
     @ParameterizedTest
     @MethodSource("integerCases")
     void isIntegerWhereTheTableSaysAndNearFloat(OpCase each, Mode mode) {
-        Net.Quantized quantized = each.net().quantize(mode);
-        Operation op = quantized.all(each.def()).getLast();
-        Scheme scheme = Schemes.get(op);
+        Net net = each.net();
+        Scheme scheme = Schemes.ALL.stream()
+                .filter(row -> row.def() == each.def())
+                .findFirst()
+                .orElseThrow();
         DType storage = mode == Mode.INT8 ? DType.I8 : DType.I16;
-        if (scheme.storages().contains(storage)) {
+        boolean hasKernel = scheme.storages().contains(storage);
+        Net.Quantized quantized = net.quantize(new Settings(Recipe.of(mode), false, DType.F32, DType.F32, hasKernel));
+        Operation op = quantized.all(each.def()).getLast();
+        if (hasKernel) {
             assertThat(quantized.floatOps()).isEmpty();
             assertThat(op.operands())
                     .noneMatch(Types::isFloat)

@@ -1,0 +1,123 @@
+package dev.tenon.quantize.integer;
+
+import dev.tenon.ir.DType;
+import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
+import dev.tenon.ir.Value;
+import dev.tenon.lite.fuse.Linear;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.ops.TflNn;
+import dev.tenon.quantize.plan.Range;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Finds integer ops whose rounding would not be noise, but a wrong index, a wrong size or an infinity. */
+final class Fragile {
+    /** Ops whose result jumps when an operand moves a little. A cast does so too. */
+    private static final Set<OpDef> STEPPED = Set.of(
+            TflMath.FLOOR,
+            TflMath.CEIL,
+            TflMath.ROUND,
+            TflMath.FLOOR_DIV,
+            TflMath.FLOOR_MOD,
+            TflMath.EQUAL,
+            TflMath.NOT_EQUAL,
+            TflArray.BUCKETIZE,
+            TflArray.RANGE,
+            TflArray.UNIQUE);
+
+    /** The operand at whose zero an op's result is infinite. */
+    private static final Map<OpDef, Integer> POLES = Map.of(TflMath.DIV, 1, TflMath.LOG, 0, TflMath.RSQRT, 0);
+
+    private final Placement placement;
+    private final Map<Operation, String> reasons = new HashMap<>();
+    /** The ops that come after a layer with weights, and so are approximate in any case. */
+    private final Set<Operation> approximate = new HashSet<>();
+
+    private final Set<Operation> ofSizes = new HashSet<>();
+    private final Set<Value> exact = new HashSet<>();
+    private final Set<Value> nearPole = new HashSet<>();
+
+    private Fragile(Placement placement) {
+        this.placement = placement;
+    }
+
+    /** The ops to leave in float, each with its reason. */
+    static Map<Operation, String> among(List<Operation> ops, Placement placement) {
+        Fragile fragile = new Fragile(placement);
+        for (Operation op : ops) fragile.traceOrigin(op);
+        for (Operation op : ops.reversed()) {
+            fragile.traceSteps(op);
+            fragile.tracePoles(op);
+        }
+        return fragile.reasons;
+    }
+
+    private void keep(Operation op, String reason) {
+        if (placement.storageOf(op) != null) reasons.putIfAbsent(op, reason);
+    }
+
+    private void traceOrigin(Operation op) {
+        if (Islands.measures(op)) {
+            ofSizes.add(op);
+            return;
+        }
+        List<Value> computed = op.operands().stream()
+                .filter(operand -> !operand.isNone() && Constant.of(operand) == null)
+                .toList();
+        if (hasWeights(op) || computed.stream().anyMatch(this::isApproximate)) approximate.add(op);
+        if (computed.isEmpty() || !computed.stream().allMatch(operand -> ofSizes.contains(operand.producer()))) return;
+        // Moving constants about, as a fill does, gives the same range at any size.
+        Scheme scheme = Schemes.find(op);
+        boolean moves = scheme != null && scheme.kind() == Scheme.Kind.MOVING;
+        if (hasWeights(op)
+                || (moves && Types.isFloat(op.result()) && computed.stream().noneMatch(Types::isFloat))) return;
+        ofSizes.add(op);
+        keep(op, "it computes with a tensor's sizes, which the samples need not cover");
+    }
+
+    private static boolean hasWeights(Operation op) {
+        return Linear.OPS.contains(op.def()) || op.is(TflNn.BATCH_MATMUL) || op.is(Tfl.STATE);
+    }
+
+    private boolean isApproximate(Value value) {
+        return approximate.contains(value.producer());
+    }
+
+    private void traceSteps(Operation op) {
+        if (approximate.contains(op) || Islands.measures(op) || !op.regions().isEmpty()) return;
+        boolean stepped = STEPPED.contains(op.def())
+                || (op.is(TflMath.CAST) && !op.result().dtype().isFloat());
+        if (!stepped && op.results().stream().noneMatch(exact::contains)) return;
+        keep(op, "the model's inputs lead through it to a rounding or a test for equality");
+        for (Value operand : op.operands()) if (Types.isFloat(operand)) exact.add(operand);
+    }
+
+    private void tracePoles(Operation op) {
+        Integer pole = POLES.get(op.def());
+        if (pole != null && Types.isFloat(op.operand(pole))) {
+            nearPole.add(op.operand(pole));
+            // The 16-bit kernels interpolate between 256 points.
+            if (comesWithinAStepOfZero(op.operand(pole), DType.I8)) keep(op, "its operand comes too near zero");
+        }
+        DType storage = Objects.requireNonNullElse(placement.storageOf(op), DType.I8);
+        if (hasWeights(op) || op.resultCount() != 1 || !nearPole.contains(op.result())) return;
+        if (!comesWithinAStepOfZero(op.result(), storage)) return;
+        keep(op, "its result would round to zero, on its way to a division or a logarithm");
+        for (Value operand : op.operands()) {
+            Range range = Types.isFloat(operand) ? placement.rangeOf(operand, storage) : null;
+            if (range != null && range.low() >= 0) nearPole.add(operand);
+        }
+    }
+
+    private boolean comesWithinAStepOfZero(Value value, DType storage) {
+        Range range = placement.rangeOf(value, storage);
+        return range != null && Math.max(range.low(), -range.high()) < Types.step(range, storage);
+    }
+}
