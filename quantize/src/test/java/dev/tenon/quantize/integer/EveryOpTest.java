@@ -10,6 +10,7 @@ import dev.tenon.quantize.integer.OpCases.OpCase;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,12 @@ class EveryOpTest {
 
     static Stream<Arguments> integerCases() {
         return CASES.stream().flatMap(each -> Stream.of(Mode.INT8, Mode.INT16X8).map(mode -> Arguments.of(each, mode)));
+    }
+
+    static Stream<Arguments> everyMode() {
+        return CASES.stream()
+                .flatMap(each ->
+                        EnumSet.complementOf(EnumSet.of(Mode.FLOAT)).stream().map(mode -> Arguments.of(each, mode)));
     }
 
     static Stream<Arguments> weightedCases() {
@@ -67,6 +74,20 @@ class EveryOpTest {
         assertThat(((QuantizedType) op.operand(Linear.WEIGHTS).element()).scales())
                 .hasSize(1);
         quantized.assertDecibels(leastDecibels(Schemes.get(op), mode));
+    }
+
+    @ParameterizedTest
+    @MethodSource("everyMode")
+    void isNearFloatAfterAllOfTheQuantizersSteps(OpCase each, Mode mode) {
+        each.net()
+                .convert(mode)
+                .assertDecibels(
+                        switch (mode) {
+                            case INT4 -> 17;
+                            case INT8 -> 30;
+                            case FLOAT16 -> 60;
+                            default -> 38;
+                        });
     }
 
     /** One rounding to 8 bits gives about 45 dB, and one to 16 bits about 90. Curves are approximated. */

@@ -22,6 +22,8 @@ import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.target.Operators;
+import dev.tenon.quantize.Quantizer;
+import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.RangeChoice;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Statistics;
@@ -121,6 +123,18 @@ final class Net {
         MakeInteger pass = new MakeInteger(settings, statistics);
         Pipeline.of(pass).run(copy, PassContext.checked());
         return new Quantized(this, copy, pass.floatOps());
+    }
+
+    /** By all of the quantizer's steps, as a user would. */
+    Quantized convert(Mode mode) {
+        IrModule copy = module.copy();
+        Data data = mode.isInteger() ? Data.of(samples()) : null;
+        return new Quantized(
+                this,
+                copy,
+                new Quantizer(Settings.of(mode), data, PassContext.checked())
+                        .run(copy)
+                        .floatOps());
     }
 
     record Quantized(Net net, IrModule module, List<FloatOp> floatOps) {
