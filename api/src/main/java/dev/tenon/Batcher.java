@@ -24,6 +24,8 @@ final class Batcher {
     /** The samples that wait for their batch to fill, each with a row for every input. */
     private final List<List<Tensor>> waiting = new ArrayList<>();
 
+    private boolean hasFilledBatch;
+
     /** What some arrays are. */
     enum Kind {
         /** Samples along the first axis. */
@@ -116,6 +118,13 @@ final class Batcher {
     @Nullable
     Sample flush() {
         if (waiting.isEmpty()) return null;
+        // The first axis may be no batch at all, and then too few rows are a wrong shape.
+        hasFilledBatch |= waiting.size() == batch;
+        if (!hasFilledBatch) {
+            String why = "expected " + Texts.join(inputs) + ", and there is only " + waiting.size()
+                    + " along the first axis";
+            throw invalid("the calibration data does not fill one call", why, "give at least " + batch + " samples");
+        }
         List<Tensor> tensors = new ArrayList<>();
         for (int i = 0; i < inputs.size(); i++) {
             List<Tensor> rows = new ArrayList<>();

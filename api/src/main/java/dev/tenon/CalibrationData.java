@@ -74,7 +74,9 @@ final class CalibrationData implements Data, AutoCloseable {
         }
         boolean normalizes = calibration.parts.stream()
                 .anyMatch(part -> !part.normalization().equals(Normalization.NONE));
-        if (normalizes && items.stream().flatMap(item -> item.files.stream()).noneMatch(CalibrationFiles::isImage)) {
+        if (normalizes
+                && !items.isEmpty()
+                && items.stream().flatMap(item -> item.files.stream()).noneMatch(CalibrationFiles::isImage)) {
             throw new TenonException(
                     "invalid-option",
                     "a mean and std are given, but no images",

@@ -51,7 +51,7 @@ class CalibrationImagesTest {
         assertThat(pixels(image, "1x2x4")).containsExactly(10, 20, 30, 255, 40, 50, 60, 7);
         assertThat(pixels(image, "1x3x1x2")).containsExactly(10, 40, 20, 50, 30, 60);
         assertThat(pixels(image, "?x1x2")).containsExactly(new float[] {18.15f, 48.15f}, within(1e-4f));
-        assertThat(pixels(image, "2x1x2x3")).containsExactly(10, 20, 30, 40, 50, 60, 10, 20, 30, 40, 50, 60);
+        assertThat(pixels(image.and(image), "2x1x2x3")).containsExactly(10, 20, 30, 40, 50, 60, 10, 20, 30, 40, 50, 60);
         assertThat(pixels(image.withNormalization(List.of(10.0, 20.0, 0.0), List.of(10.0)), "1x1x2x3"))
                 .containsExactly(0, 0, 3, 3, 3, 6);
     }

@@ -199,6 +199,7 @@ class CalibrationTest {
                 "invalid-input",
                 "sample 2 of",
                 "is given NaN");
+        assertRefused(saved(counting(0, 5, 2)), "f x:8x2", "invalid-input", "expected x: float32 8x2", "only 5");
         Calibration two = saved("two.npz", Map.of("x", counting(0, 2), "labels", counting(0, 3)));
         assertRefused(two, "f x:1", "invalid-input", "expected x: float32 1; got", "\"labels\"");
         assertRefused(two, "f x:1 labels:1", "invalid-input", "2 for \"x\", 3 for \"labels\"");
