@@ -86,7 +86,7 @@ enum Layer {
         return this == DENSE || this == CONV || this == LOOKUP || (this == GATHER && Tables.picksRows(op));
     }
 
-    /** Whether the op's own kernel is right on these operands, which are by index. */
+    /** Whether the op should get these operands, which are by index, as integers. */
     boolean takes(Operation op, Map<Integer, Tensor> stored) {
         // An op that is copied from its file keeps its old version. Only a recurrent one can be written anew.
         if (op.has(TfliteReader.ORIGIN) && this != RECURRENT) return false;
@@ -102,7 +102,8 @@ enum Layer {
                 op.operand(0).rank() == 4
                         && op.operand(0).shape().dim(3) == op.operand(1).shape().dim(3)
                         && (perTensor || type.axis() == 0);
-            case DEPTHWISE -> type.axis() == 3;
+            // Its hybrid kernel is slower than the float one, and XNNPACK does not take it.
+            case DEPTHWISE -> false;
             case TRANSPOSED -> type.axis() == 0;
             case PRODUCT -> perTensor && isPlainProduct(op);
             case RECURRENT ->

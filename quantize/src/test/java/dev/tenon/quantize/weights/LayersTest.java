@@ -53,7 +53,7 @@ class LayersTest {
 
     private static Case depthwise(String name, String weights, int channels, String options) {
         String op = "depthwise_conv_2d(%x, %w, %b) {" + options + "}";
-        return layer(name, true, "2x7x9x128", weights, channels, op);
+        return layer(name, false, "2x7x9x128", weights, channels, op);
     }
 
     private static Case product(String name, boolean hybrid, String left, String right, String options) {
@@ -98,9 +98,6 @@ class LayersTest {
                 conv("dilated conv", true, "12x3x2x16", 12, "dilation_h_factor = 2, dilation_w_factor = 3"),
                 conv("grouped conv", false, "32x3x3x4", 32, RELU),
                 depthwise("depthwise", "1x3x3x128", 128, SAME + ", " + RELU),
-                depthwise("valid depthwise", "1x3x3x128", 128, "padding = \"VALID\""),
-                depthwise("strided depthwise", "1x5x5x128", 128, SAME + ", stride_h = 2, stride_w = 2"),
-                depthwise("dilated depthwise", "1x3x3x128", 128, SAME + ", dilation_h_factor = 2"),
                 depthwise("multiplying depthwise", "1x3x2x256", 256, SAME + ", depth_multiplier = 2"),
                 layer(
                         "transposed conv",
