@@ -38,13 +38,13 @@ final class Fit {
         bias = layer.bias();
         Set<Technique> usable = EnumSet.copyOf(allowed);
         if (!layer.hasBias()) usable.remove(Technique.CORRECT_BIAS);
-        if (covering.axis() == QuantizedType.PER_TENSOR) usable.remove(Technique.SEARCH_SCALES);
+        if (covering.axis() == QuantizedType.PER_TENSOR || !Scales.canGain(layer))
+            usable.remove(Technique.SEARCH_SCALES);
         if (places.fitting < MIN_PLACES) usable.remove(Technique.FIT_ROUNDING);
         correctsBias = usable.contains(Technique.CORRECT_BIAS);
         nearest = new Candidate(layer.outputs, Set.of());
         corrected = correctsBias ? new Candidate(layer.outputs, Set.of(Technique.CORRECT_BIAS)) : null;
-        boolean movesWeights = usable.contains(Technique.FIT_ROUNDING)
-                || (usable.contains(Technique.SEARCH_SCALES) && layer.isCoarse());
+        boolean movesWeights = usable.contains(Technique.FIT_ROUNDING) || usable.contains(Technique.SEARCH_SCALES);
         fitted = movesWeights ? new Candidate(layer.outputs, usable) : null;
     }
 

@@ -71,7 +71,6 @@ public record FitWeights(Settings settings, Ranges ranges, Iterable<Sample> samp
                 layers.values().stream().anyMatch(Layer::isCoarse));
         if (budget.samples < 2) return;
         List<Sample> chosen = choose(first, own, budget.samples);
-
         if (chosen.size() < 2) return;
 
         Lockstep lockstep = new Lockstep(module, function, chosen);
@@ -83,9 +82,9 @@ public record FitWeights(Settings settings, Ranges ranges, Iterable<Sample> samp
             Candidate best = layer == null ? null : best(layer, lockstep, budget, limitsOf(op, destination), allowed);
             if (layer != null && best != null) {
                 for (Technique technique : best.techniques) context.fired(technique.ruleName());
-                layer.become(best, () -> lockstep.noisy.run(op));
+                layer.become(best, () -> lockstep.follow(op));
             } else {
-                lockstep.noisy.run(op);
+                lockstep.follow(op);
             }
             if (layers.isEmpty()) break;
             for (Value result : op.results()) round(lockstep, result, destination);

@@ -64,6 +64,7 @@ final class Layer {
         if (covering == null) return null;
         Layer layer = new Layer(op, weights, covering);
         boolean isPlain = Trials.isActivation(layer.input())
+                && layer.input().producer(Tfl.STATE) == null
                 && op.get(Activation.ACTIVATION).isClamp();
         return isPlain && (!layer.hasBias() || op.operand(layer.kind.bias).constant() != null) ? layer : null;
     }

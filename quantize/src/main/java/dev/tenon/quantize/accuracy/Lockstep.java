@@ -13,6 +13,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.quantize.calibrate.Probe;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Trials;
@@ -26,7 +27,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes some samples through a function one op at a time, twice over: exactly, and with the noise of quantization. So
@@ -45,7 +48,7 @@ final class Lockstep {
         void run(Operation op) {
             List<Value> operands = variablesOf(op);
             if (!isReplayable(op)) {
-                for (Value result : op.results()) load(result);
+                for (Value result : op.results()) load(result, recorded.get(result));
                 return;
             }
             for (Value result : op.results()) live.put(result, allocate(result));
@@ -79,9 +82,9 @@ final class Lockstep {
                     });
         }
 
-        private void load(Value value) {
-            List<Register> given = recorded.get(value);
+        private void load(Value value, @Nullable List<Register> given) {
             if (given == null) return;
+            drop(value);
             List<Register> copies = allocate(value);
             for (int sample = 0; sample < count; sample++) copies.get(sample).copyFrom(given.get(sample));
             live.put(value, copies);
@@ -122,10 +125,8 @@ final class Lockstep {
             List<Register> registers = allocate(argument);
             for (int i = 0; i < count; i++)
                 registers.get(i).set(samples.get(i).inputs().get(argument.index()));
-            recorded.put(argument, registers);
-            exact.load(argument);
-            noisy.load(argument);
-            recorded.remove(argument);
+            exact.live.put(argument, registers);
+            noisy.load(argument, registers);
         }
     }
 
@@ -143,9 +144,35 @@ final class Lockstep {
         }
     }
 
+    /**
+     * Runs an op on the noisy track, after the exact one. Noise must not change an index, a condition or a size: the
+     * tracks could no longer be compared place by place.
+     */
+    void follow(Operation op) {
+        if (op.results().stream().allMatch(Lockstep::isReal)) {
+            noisy.run(op);
+            if (op.results().stream().allMatch(this::isAligned)) return;
+        }
+        for (Value result : op.results()) noisy.load(result, exact.live.get(result));
+    }
+
+    private static boolean isReal(Value value) {
+        return isData(value) && (value.element() == DType.F32 || value.element() instanceof QuantizedType);
+    }
+
+    private boolean isAligned(Value value) {
+        return !exact.live.containsKey(value)
+                || IntStream.range(0, count)
+                        .allMatch(sample -> exact.get(value)
+                                .get(sample)
+                                .shape()
+                                .equals(noisy.get(value).get(sample).shape()));
+    }
+
     /** Whether a value is the same for all samples, and so is on no track. */
     static boolean isFixed(Value value) {
-        return value.isNone() || value.constant() != null;
+        Operation widening = value.producer(TflQuantization.DEQUANTIZE);
+        return value.isNone() || (widening == null ? value : widening.operand(0)).constant() != null;
     }
 
     private static List<Value> readBy(Operation op) {
@@ -168,7 +195,6 @@ final class Lockstep {
                 && variablesOf(op).stream().allMatch(value -> isData(value) && value.producer(Tfl.STATE) == null);
     }
 
-    /** As they were at first: weights that have since become a dequantized constant are not among them. */
     private List<Value> variablesOf(Operation op) {
         return Objects.requireNonNull(variables.get(op));
     }
@@ -191,14 +217,19 @@ final class Lockstep {
         Block body = module.addFunction(FUNCTION).body();
         Map<Value, Value> mapping = new HashMap<>();
         for (Value operand : operands) mapping.put(operand, body.addArgument(operand.type()));
-        for (Value value : readBy(op))
-            if (isFixed(value))
-                body.append(Objects.requireNonNull(value.producer()).copy(mapping));
+        for (Value value : readBy(op)) if (isFixed(value)) copyFixed(value, body, mapping);
         Operation copy = body.append(op.copy(mapping));
         new Builder(Tfl.CONST, body, op.location())
                 .op(Builtin.RETURN, copy.results())
                 .build();
         return Program.compile(module, new PassContext(Set.of(), false));
+    }
+
+    private static void copyFixed(Value value, Block body, Map<Value, Value> mapping) {
+        if (mapping.containsKey(value)) return;
+        Operation producer = Objects.requireNonNull(value.producer());
+        for (Value stored : producer.operands()) copyFixed(stored, body, mapping);
+        body.append(producer.copy(mapping));
     }
 
     private static void round(float[] values, int length, float scale, float lowest, float highest) {

@@ -9,12 +9,15 @@ final class Scales {
 
     private Scales() {}
 
+    static boolean canGain(Layer layer) {
+        return layer.isCoarse() || layer.features() <= FEW_WEIGHTS;
+    }
+
     /**
      * On a coarse grid it pays to clip the largest weights. On a fine one, a slightly wider step may happen to fit a
      * few weights well.
      */
     static float best(float[] filter, float[] importance, float covering, int highest, boolean clips) {
-        if (!clips && filter.length > FEW_WEIGHTS) return covering;
         float ratio = clips ? 0.96f : 1.003f;
         float peak = 0;
         for (float weight : filter) peak = Math.max(peak, Math.abs(weight));
