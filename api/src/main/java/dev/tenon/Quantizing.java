@@ -4,10 +4,10 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.file.TfliteWriter;
-import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.target.Device;
 import dev.tenon.quantize.Outcome;
 import dev.tenon.quantize.Quantization;
+import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
 import dev.tenon.quantize.plan.Settings;
@@ -60,8 +60,7 @@ record Quantizing(Outcome outcome, long floatSize) {
     }
 
     private static void requireNoNeedOfData(IrModule module, Settings settings) {
-        if (!settings.recipe().hasIntegerMode() || module.walk().stream().anyMatch(op -> op.is(TflMath.FAKE_QUANT)))
-            return;
+        if (!settings.recipe().hasIntegerMode() || TrainedRanges.areIn(module)) return;
         throw new TenonException(
                 "invalid-option",
                 "integer activations need calibration data",

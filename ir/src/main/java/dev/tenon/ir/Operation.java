@@ -84,6 +84,10 @@ public final class Operation {
         return values;
     }
 
+    public Use use(int index) {
+        return operands[index];
+    }
+
     public void setOperand(int index, Value value) {
         operands[index].set(value);
     }

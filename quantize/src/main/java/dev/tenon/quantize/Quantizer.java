@@ -11,6 +11,7 @@ import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.Statistics;
 import dev.tenon.quantize.integer.FloatOp;
 import dev.tenon.quantize.integer.MakeInteger;
+import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Ranges;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
@@ -40,7 +41,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
 
     /** Changes the module. */
     public Result run(IrModule module) {
-        Ranges ranges = prepare(module);
+        Ranges ranges = ranges(module);
         IrModule twin = module.copy();
         if (data != null)
             Pipeline.of(new FitWeights(settings, ranges, data.samples())).run(module, context);
@@ -50,7 +51,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     /** Quantizes copies of a module by any recipe, quickly: it is prepared once, and its weights are plainly rounded. */
     Function<Recipe, IrModule> sketches(IrModule module) {
         IrModule prepared = module.copy();
-        Ranges ranges = prepare(prepared);
+        Ranges ranges = ranges(prepared);
         return recipe -> {
             Map<Value, Value> copies = new HashMap<>();
             IrModule sketch = new IrModule(prepared.op().copy(copies));
@@ -66,6 +67,11 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
                             storage));
             return sketch;
         };
+    }
+
+    private Ranges ranges(IrModule module) {
+        Ranges sampled = prepare(module);
+        return settings.recipe().hasIntegerMode() ? TrainedRanges.adopt(module, settings, sampled, context) : sampled;
     }
 
     /** The steps that leave the module's results as they are. */

@@ -67,6 +67,7 @@ public final class TflControl {
     public static final TflOp DYNAMIC_UPDATE_SLICE = pure(
                     "dynamic_update_slice", 151, "Overwrites a block of a tensor.", SliceUpdate.DYNAMIC)
             .since(1, F32, I8, I32, I64, BOOL)
+            .quantizedSince(1, I8)
             .operand(2, "start", I32)
             .runtimes("2.9.0");
 
@@ -77,11 +78,13 @@ public final class TflControl {
                     "read_variable", 143, "The value of a variable.", VariableRead.CONTENT, Trait.READS_STATE)
             .typedBy(-1)
             .since(1, STORABLE)
+            .quantizedSince(1, I8, I16)
             .runtimes("2.6.0");
     public static final TflOp ASSIGN_VARIABLE = op(
                     "assign_variable", 144, "Gives a variable a value.", Semantics.UNKNOWN)
             .typedBy(1)
             .since(1, STORABLE)
+            .quantizedSince(1, I8, I16)
             .runtimes("2.6.0");
 
     public static final TflOp HASHTABLE = op(

@@ -3,6 +3,7 @@ package dev.tenon.quantize.integer;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Tfl;
@@ -10,6 +11,8 @@ import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.quantize.plan.Range;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +39,7 @@ final class Fragile {
     private static final Map<OpDef, Integer> POLES = Map.of(TflMath.DIV, 1, TflMath.LOG, 0, TflMath.RSQRT, 0);
 
     private final Placement placement;
+    private final Map<Value, Carrier> carriers;
     private final Map<Operation, String> reasons = new HashMap<>();
     /** The ops that come after a layer with weights, and so are approximate in any case. */
     private final Set<Operation> approximate = new HashSet<>();
@@ -43,19 +47,24 @@ final class Fragile {
     private final Set<Operation> ofSizes = new HashSet<>();
     private final Set<Value> exact = new HashSet<>();
     private final Set<Value> nearPole = new HashSet<>();
+    private boolean reachedCarrier;
 
-    private Fragile(Placement placement) {
+    private Fragile(Placement placement, List<Carrier> carriers) {
+        this.carriers = Carrier.byRead(carriers);
         this.placement = placement;
     }
 
     /** The ops to leave in float, each with its reason. */
-    static Map<Operation, String> among(List<Operation> ops, Placement placement) {
-        Fragile fragile = new Fragile(placement);
+    static Map<Operation, String> among(List<Operation> ops, List<Carrier> carriers, Placement placement) {
+        Fragile fragile = new Fragile(placement, carriers);
         for (Operation op : ops) fragile.traceOrigin(op);
-        for (Operation op : ops.reversed()) {
-            fragile.traceSteps(op);
-            fragile.tracePoles(op);
-        }
+        for (Carrier carrier : carriers) fragile.findTotals(carrier);
+        // A carrier can lead back to an op that comes later.
+        do {
+            fragile.reachedCarrier = false;
+            for (Operation op : ops.reversed()) fragile.traceSteps(op);
+        } while (fragile.reachedCarrier);
+        for (Operation op : ops.reversed()) fragile.tracePoles(op);
         return fragile.reasons;
     }
 
@@ -63,7 +72,22 @@ final class Fragile {
         if (placement.storageOf(op) != null) reasons.putIfAbsent(op, reason);
     }
 
+    /** A total outgrows any range that samples gave it, and stalls once its terms are less than half a step. */
+    private void findTotals(Carrier carrier) {
+        for (Use write : carrier.writes()) {
+            Operation op = write.value().producer();
+            if (op != null
+                    && (op.is(TflMath.ADD) || op.is(TflMath.SUB))
+                    && op.operands().stream().anyMatch(carrier.reads()::contains))
+                keep(op, "it keeps a running total, in which rounding would pile up");
+        }
+    }
+
     private void traceOrigin(Operation op) {
+        if (!op.regions().isEmpty()) {
+            if (op.walk().stream().anyMatch(Fragile::hasWeights)) approximate.add(op);
+            return;
+        }
         if (Islands.measures(op)) {
             ofSizes.add(op);
             return;
@@ -96,7 +120,18 @@ final class Fragile {
                 || (op.is(TflMath.CAST) && !op.result().dtype().isFloat());
         if (!stepped && op.results().stream().noneMatch(exact::contains)) return;
         keep(op, "the model's inputs lead through it to a rounding or a test for equality");
-        for (Value operand : op.operands()) if (Types.isFloat(operand)) exact.add(operand);
+        for (Value operand : op.operands()) if (Types.isFloat(operand)) needExactly(operand);
+    }
+
+    private void needExactly(Value value) {
+        Deque<Value> open = new ArrayDeque<>(List.of(value));
+        while (!open.isEmpty()) {
+            Value next = open.pop();
+            Carrier carrier = carriers.get(next);
+            if (!exact.add(next) || carrier == null || isApproximate(next)) continue;
+            reachedCarrier = true;
+            for (Use write : carrier.writes()) open.push(write.value());
+        }
     }
 
     private void tracePoles(Operation op) {

@@ -50,9 +50,10 @@ public final class Grids {
         return placement;
     }
 
-    /** The type in which an integer op gives this result; null for any other value. */
+    /** The type in which an integer op or carrier gives this value; null for any other value. */
     public @Nullable QuantizedType typeOf(Value result) {
         DType storage = placement.storageOf(result.producer());
+        if (storage == null) storage = placement.carriers().storageOf(result);
         return storage == null || !Types.isFloat(result) ? null : typeOf(result, storage);
     }
 
@@ -84,6 +85,7 @@ public final class Grids {
 
     private QuantizedType typeOf(Tie tie) {
         if (tie.fixed != null) return tie.fixed;
+        if (tie.trained != null) return tie.trained;
         Range together = tie.values.size() == 1 ? tie.range : ranges.of(tie.values, tie.storage);
         return Types.covering(Objects.requireNonNullElse(together, tie.range).union(tie.constants), tie.storage);
     }

@@ -57,7 +57,7 @@ final class Islands {
         for (int i = 0; i < island.ops.size(); i++) {
             Operation op = island.ops.get(i);
             Scheme scheme = Schemes.get(op);
-            island.needed |= scheme.kind() == Scheme.Kind.WEIGHTED;
+            island.needed |= scheme.kind() == Scheme.Kind.WEIGHTED || scheme.kind() == Scheme.Kind.RECURRENT;
             island.computes |= scheme.kind() != Scheme.Kind.MOVING;
             for (int position : scheme.activations(op)) visitOperand(island, op.operand(position));
             for (Value result : op.results()) if (Types.isFloat(result)) visitResult(island, result);

@@ -17,6 +17,8 @@ enum Limit {
     TERMS("at most 2^23 terms, or on 16 bits a known number up to 2^16"),
     /** The 16-bit kernels overflow when they rescale a coarser input. */
     MODERATE_INPUT("on 16 bits, the input is within ±65,536"),
+    PLAIN_LSTM("it has tanh, constant weights, and no peepholes, projection or layer norm"),
+    CELL_FITS("the cell state is within ±" + FusedLstm.LARGEST_CELL),
     RESULT_FITS("no result is below -16"),
     /** The kernels round both sides to 1/256 before they compare them. */
     COARSE_INPUT("each computed operand spans 0.5 or more");
@@ -47,6 +49,8 @@ enum Limit {
                 Range input = wide ? ranges.of(List.of(op.operand(0)), storage) : null;
                 yield input == null || Math.max(-input.low(), input.high()) <= 1 << 16;
             }
+            case PLAIN_LSTM -> FusedLstm.isPlain(op);
+            case CELL_FITS -> FusedLstm.cellFits(op, ranges);
             case RESULT_FITS -> {
                 Range result = ranges.of(op.results(), storage);
                 yield result == null || result.low() >= -16;

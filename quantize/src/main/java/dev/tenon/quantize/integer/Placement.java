@@ -5,6 +5,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Range;
@@ -26,17 +27,22 @@ public final class Placement {
     private final Map<Operation, String> reasons = new HashMap<>();
     private final List<FloatOp> floatOps = new ArrayList<>();
     private final Map<Value, Range> constantRanges = new HashMap<>();
+    private final Carriers carriers;
 
     public Placement(IrModule module, Settings settings, Ranges ranges) {
         this.settings = settings;
         this.ranges = ranges;
         List<Operation> ops = module.walk();
         for (Operation op : ops) if (computesOnFloats(op)) place(op);
+        List<Carrier> all = Carrier.in(ops);
+        for (Operation op : LoopConditions.in(ops, all))
+            if (storages.containsKey(op)) keepFloat(op, "it decides when a loop ends, and rounded might never do so");
         if (!settings.strict()) {
-            Fragile.among(ops, this).forEach(this::keepFloat);
+            Fragile.among(ops, all, this).forEach(this::keepFloat);
             for (Operation op : Islands.needless(this, settings))
                 keepFloat(op, "between float ops, integers would only add noise");
         }
+        carriers = new Carriers(all, this, settings.recipe());
         for (Operation op : ops) {
             String reason = reasons.get(op);
             if (reason != null) floatOps.add(new FloatOp(op, reason));
@@ -46,6 +52,10 @@ public final class Placement {
     /** How the op's activations are stored; null if it is not an integer op. */
     public @Nullable DType storageOf(@Nullable Operation op) {
         return storages.get(op);
+    }
+
+    Carriers carriers() {
+        return carriers;
     }
 
     /** The integer ops, in order. */
@@ -75,6 +85,7 @@ public final class Placement {
 
     private static boolean computesOnFloats(Operation op) {
         if (op.has(Trait.CONSTANT) || op.has(Trait.TERMINATOR) || Islands.measures(op)) return false;
+        if (Carrier.handsOn(op) || op.is(Tfl.STATE)) return false;
         if (op.is(TflQuantization.QUANTIZE) || op.is(TflQuantization.DEQUANTIZE)) return false;
         return op.operands().stream().anyMatch(Types::isFloat)
                 || op.results().stream().anyMatch(Types::isFloat);
@@ -103,7 +114,7 @@ public final class Placement {
                     ? "a constant operand is not finite"
                     : "no sample gave an operand a finite range";
         }
-        if (scheme.kind().fixed(storage) != null) return null;
+        if (scheme.fixed(op, storage) != null) return null;
         for (Value result : op.results()) {
             if (Types.isFloat(result)
                     && !(scheme.kind().ties() && result.isUnused())

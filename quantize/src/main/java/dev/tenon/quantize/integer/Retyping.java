@@ -13,6 +13,7 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Texts;
+import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Activation;
@@ -20,6 +21,8 @@ import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflQuantization;
+import dev.tenon.lite.ops.TflRecurrent;
+import dev.tenon.quantize.plan.Range;
 import dev.tenon.quantize.plan.Settings;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,6 +49,7 @@ final class Retyping {
 
     void apply(IrModule module) {
         for (Func function : module.entryPoints()) planInputs(function);
+        grids.placement().carriers().storages().keySet().forEach(this::planCarrier);
         for (Operation op : module.walk()) {
             if (grids.placement().storageOf(op) != null) planInteger(op);
             else if (op.is(Builtin.RETURN)) planOutputs(op);
@@ -60,7 +64,21 @@ final class Retyping {
     }
 
     private void planFloat(Operation op) {
-        for (int i = 0; i < op.operandCount(); i++) if (Types.isFloat(op.operand(i))) want(op, i, DType.F32);
+        for (int i = 0; i < op.operandCount(); i++) {
+            if (!Types.isFloat(op.operand(i))) continue;
+            Carrier carrier = grids.placement().carriers().behind(op.use(i));
+            want(op, i, carrier == null ? DType.F32 : typeOf(carrier));
+        }
+    }
+
+    private QuantizedType typeOf(Carrier carrier) {
+        return Objects.requireNonNull(grids.typeOf(carrier.reads().getFirst()));
+    }
+
+    private void planCarrier(Carrier carrier) {
+        QuantizedType type = typeOf(carrier);
+        for (Value read : carrier.reads()) produced.put(read, type);
+        edits.add(() -> carrier.retypeHandles(type));
     }
 
     private void planInputs(Func function) {
@@ -100,15 +118,42 @@ final class Retyping {
 
     private void planInteger(Operation op) {
         Scheme scheme = Schemes.get(op);
+        if (scheme.kind() == Scheme.Kind.TRAINED) {
+            QuantizedType levels = Objects.requireNonNull(grids.typeOf(op.result()));
+            edits.add(() -> replaceByConversion(op, levels));
+            return;
+        }
         for (Value result : op.results()) {
             QuantizedType type = grids.typeOf(result);
             if (type != null) produced.put(result, type);
         }
         for (int position : scheme.activations(op)) want(op, position, grids.operandType(op, position));
         if (scheme.kind() == Scheme.Kind.WEIGHTED) planWeights(op);
+        if (scheme.kind() == Scheme.Kind.RECURRENT) planLstm(op);
         if (op.is(TflMath.RSQRT)) edits.add(() -> keepFromNegatives(op));
         if ((op.is(TflMath.ADD) || op.is(TflMath.SUB)) && grids.placement().storageOf(op) == DType.I16)
             edits.add(() -> op.set(TflQuantization.POT_SCALE_INT16, false));
+    }
+
+    private void replaceByConversion(Operation op, QuantizedType type) {
+        Value operand = op.operand(0);
+        // The interpreter loses values that a loop's body hands on in another place, or twice.
+        boolean needsCopy = operand.element().equals(type)
+                && (operand.producer() == null || !operand.hasOneUse())
+                && op.result().uses().stream().anyMatch(use -> use.user().has(Trait.TERMINATOR));
+        op.result()
+                .replaceAllUsesWith(
+                        needsCopy
+                                ? Conversions.after(operand, TflQuantization.QUANTIZE, type)
+                                : conversions.to(type, operand));
+        op.erase();
+    }
+
+    private void planLstm(Operation op) {
+        QuantizedType input = grids.operandType(op, 0);
+        QuantizedType output = Objects.requireNonNull(grids.typeOf(op.result()));
+        Range cell = grids.placement().rangeOf(op.operand(TflRecurrent.CELL_STATE), DType.I16);
+        edits.add(() -> FusedLstm.retype(op, input, output, cell));
     }
 
     /** The kernel fails on a negative operand, which rounding can make of a small one. */

@@ -22,6 +22,10 @@ record Scheme(TflOp def, Kind kind, List<DType> storages, Floor floor, List<Limi
     enum Kind {
         WEIGHTED("its own; weights are symmetric"),
         RESCALING("its own"),
+        /** See {@link FusedLstm}. */
+        RECURRENT("its own; the cell state has 16 bits"),
+        /** The op only states a type, and goes. */
+        TRAINED("that of its levels; the operator goes"),
         TIED("that of the operands"),
         /** Like {@link #TIED}, for an op that does no arithmetic. */
         MOVING("that of the operands"),
@@ -46,9 +50,7 @@ record Scheme(TflOp def, Kind kind, List<DType> storages, Floor floor, List<Limi
             return this == TIED || this == MOVING;
         }
 
-        /** The type that the kernel demands of its result, if it does. */
-        @Nullable
-        QuantizedType fixed(DType storage) {
+        private @Nullable QuantizedType fixed(DType storage) {
             boolean wide = storage == DType.I16;
             return switch (this) {
                 case PROBABILITY -> wide ? Types.of(storage, 0x1p-15, 0) : Types.of(storage, 0x1p-8, -128);
@@ -81,9 +83,16 @@ record Scheme(TflOp def, Kind kind, List<DType> storages, Floor floor, List<Limi
         return new Scheme(def, kind, storages, floor, List.of(others));
     }
 
+    /** The type that the op demands of its result, if it does. */
+    @Nullable
+    QuantizedType fixed(Operation op, DType storage) {
+        return kind == Kind.TRAINED ? TrainedLevels.of(op).type(storage) : kind.fixed(storage);
+    }
+
     /** The positions of the operands that are activations. */
     List<Integer> activations(Operation op) {
         if (kind == Kind.WEIGHTED) return List.of(Linear.of(op).input);
+        if (kind == Kind.RECURRENT) return List.of(0);
         if (kind == Kind.MEASURING) return List.of();
         List<Integer> positions = new ArrayList<>();
         for (int i = 0; i < op.operandCount(); i++) if (Types.isFloat(op.operand(i))) positions.add(i);

@@ -12,13 +12,16 @@ import static dev.tenon.quantize.integer.Scheme.Kind.UNIT;
 import static dev.tenon.quantize.integer.Scheme.Kind.WEIGHTED;
 import static dev.tenon.quantize.integer.Scheme.row;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.lite.ops.TflRecurrent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +39,9 @@ final class Schemes {
             weighted(TflNn.DEPTHWISE_CONV_2D),
             weighted(TflNn.TRANSPOSE_CONV),
             weighted(TflNn.FULLY_CONNECTED),
+            row(TflRecurrent.UNIDIRECTIONAL_SEQUENCE_LSTM, Scheme.Kind.RECURRENT)
+                    .with(Limit.PLAIN_LSTM, Limit.CELL_FITS),
+            new Scheme(TflMath.FAKE_QUANT, Scheme.Kind.TRAINED, List.of(I8, DType.I16), Floor.NONE, List.of()),
             row(TflNn.BATCH_MATMUL, RESCALING).with(Floor.PRODUCT),
             row(TflMath.ADD, RESCALING).with(Floor.OPERAND),
             row(TflMath.SUB, RESCALING).with(Floor.OPERAND),
@@ -86,6 +92,7 @@ final class Schemes {
             row(TflArray.SPLIT_V, MOVING),
             row(TflArray.SLICE, MOVING),
             row(TflArray.STRIDED_SLICE, MOVING),
+            row(TflControl.DYNAMIC_UPDATE_SLICE, MOVING),
             row(TflArray.GATHER, MOVING),
             row(TflArray.GATHER_ND, MOVING),
             row(TflEmbedding.EMBEDDING_LOOKUP, MOVING),

@@ -15,11 +15,14 @@ final class Tie {
     final List<Value> values = new ArrayList<>(1);
     /** Covers the members as each would be covered alone. */
     Range range;
-    /** Covers the constants that must not be clipped. */
+    /** Covers the constants, and what is written to a carrier: these must not be clipped. */
     Range constants = new Range(0, 0);
     /** The type that a kernel demands of a member. */
     @Nullable
     QuantizedType fixed;
+    /** The type that training gave the set's only reader. Unlike a fixed one, it yields to a {@link Floor}. */
+    @Nullable
+    QuantizedType trained;
     /** Whether a member's kernel has a {@link Floor}, which a fixed type might not meet. */
     boolean hasFloor;
     /** How many uses of the members lead out of the set. */

@@ -33,13 +33,40 @@ final class Ties {
         List<Feed> joins = new ArrayList<>();
         placement.storages().forEach((op, storage) -> {
             Scheme scheme = Schemes.get(op);
-            QuantizedType fixed = scheme.kind().fixed(storage);
+            QuantizedType fixed = scheme.fixed(op, storage);
             if (fixed != null) of(op.result(), storage).fixed = fixed;
             if (scheme.floor() != Floor.NONE) of(op.result(), storage).hasFloor = true;
             if (scheme.kind().ties()) tie(op, storage, joins);
         });
+        placement.carriers().storages().forEach((carrier, storage) -> tie(carrier, storage, joins));
         // Backwards, so that an operand is weighed against all that its user is tied to.
         for (Feed feed : joins.reversed()) if (isHarmless(feed)) join(feed);
+        placement.storages().forEach((op, storage) -> {
+            if (op.is(TflMath.FAKE_QUANT) && Constant.of(op.operand(0)) == null) anticipate(op, storage);
+        });
+    }
+
+    /** Has an operand produced on the levels that it is going to be rounded to. */
+    private void anticipate(Operation fakeQuant, DType storage) {
+        Tie source = of(fakeQuant.operand(0), storage);
+        QuantizedType levels = TrainedLevels.of(fakeQuant).type(storage);
+        if (source.exits == 1 && Types.holds(levels, source.range)) source.trained = levels;
+    }
+
+    private void tie(Carrier carrier, DType storage, List<Feed> joins) {
+        Value target = carrier.reads().getFirst();
+        for (Value read : carrier.reads()) of(target, storage).join(of(read, storage));
+        for (Use write : carrier.writes()) {
+            // No sample reads what the last one wrote to a variable.
+            cover(target, write.value(), storage);
+            if (Constant.of(write.value()) == null) joins.add(new Feed(write.value(), target, storage));
+        }
+    }
+
+    private void cover(Value target, Value source, DType storage) {
+        Tie tie = of(target, storage);
+        tie.constants = tie.constants.union(Objects.requireNonNull(placement.rangeOf(source, storage)));
+        tie.range = tie.range.union(tie.constants);
     }
 
     /** The set of a computed value, where it is stored in this way. */
@@ -66,9 +93,7 @@ final class Ties {
             if (Constant.of(operand) == null) {
                 feeds.add(new Feed(operand, target, storage));
             } else if (!op.is(TflMath.MAXIMUM) && !op.is(TflMath.MINIMUM)) { // a bound out of reach may be clipped
-                Tie tie = of(target, storage);
-                tie.constants = tie.constants.union(Objects.requireNonNull(placement.rangeOf(operand, storage)));
-                tie.range = tie.range.union(tie.constants);
+                cover(target, operand, storage);
             }
         }
         boolean passesOn = Schemes.get(op).activations(op).size() == 1 && feeds.size() == 1;

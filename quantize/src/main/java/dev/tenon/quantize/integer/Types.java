@@ -61,6 +61,11 @@ final class Types {
         return type.zeroPoints().getFirst();
     }
 
+    /** From the lowest number that the type stands for to the highest. */
+    static Range range(QuantizedType type) {
+        return new Range((type.min() - zero(type)) * step(type), (type.max() - zero(type)) * step(type));
+    }
+
     /** Whether the type clips the range by no more than a step. */
     static boolean holds(QuantizedType type, Range range) {
         return range.low() >= (type.min() - 1 - zero(type)) * step(type)

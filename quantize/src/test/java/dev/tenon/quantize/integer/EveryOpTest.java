@@ -36,10 +36,14 @@ class EveryOpTest {
         return integerCases().filter(each -> Linear.OPS.contains(((OpCase) each.get()[0]).def()));
     }
 
+    /** Two kinds have tests of their own. */
     @Test
     void everyRowHasACase() {
         assertThat(CASES.stream().map(OpCase::def))
-                .hasSameElementsAs(Schemes.ALL.stream().map(Scheme::def).toList());
+                .hasSameElementsAs(Schemes.ALL.stream()
+                        .filter(row -> row.kind() != Scheme.Kind.TRAINED && row.kind() != Scheme.Kind.RECURRENT)
+                        .map(Scheme::def)
+                        .toList());
     }
 
     @ParameterizedTest

@@ -40,10 +40,29 @@ class IntegerReferenceTest {
                 - It computes with a tensor's sizes, or leads from the model's inputs to a rounding, a cast to integers or
                   a test for equality, with no weights in between. Identifiers in a float input stay exact this way.
                 - Its result would round to zero on its way to a division, `log` or `rsqrt`.
+                - It decides when a loop ends, or adds to a running total in a loop or a variable.
                 - It lies between float operators, and integers would spare no float tensor or would only be moved about.
 
-                `--strict-integer` makes an error of the first case. In the others, and for a `log_softmax` that would be
-                clipped, it uses integers all the same.
+                `--strict-integer` makes an error of the first case, and of what ends a loop. In the others, and for a
+                `log_softmax` that would be clipped, it uses integers all the same.
+
+                ## Loops, branches and variables
+
+                A loop's variable, a branch's result and a model's variable each have one type, in all regions and
+                signatures. It is an integer type if integer operators write it, so a recurrent layer converts nothing
+                between its steps. What a float operator computed is handed on as a float. A branch that no sample takes
+                stays float. A variable's range is what it held while the samples ran, in their order.
+
+                ## Quantization-aware models
+
+                A model with `FakeQuant` or `QuantizeAndDequantize` ops needs no `--calibration`.
+
+                | Tensor | Gets |
+                |---|---|
+                | An activation with a trained range | Exactly the trained levels. A clamp is added if its type reaches further, as with 4 bits. |
+                | Another activation | The range of the samples, if there are any; else a bound that follows from its operands, as for a pool, a sum or a softmax. With neither, its operator stays float. |
+                | An image input with no trained range and no samples | [-1, 1], with a warning, if the first layer's weights suit such pixels. |
+                | Weights | The trained integers. A channel with levels beyond ±127, which asymmetric training allows, is rounded again. |
 
                 ## Scales
 

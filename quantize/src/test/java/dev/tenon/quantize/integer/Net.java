@@ -2,6 +2,7 @@ package dev.tenon.quantize.integer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.DType;
@@ -39,6 +40,7 @@ import java.util.List;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A small float function, and samples for it. Its quantized copies are judged by the real interpreter. */
 final class Net {
@@ -46,7 +48,7 @@ final class Net {
 
     final IrModule module = IrModule.create();
     private final Func function = module.addFunction("main");
-    private final Builder builder = new Builder(Tfl.CONST, function.body(), Location.UNKNOWN);
+    private Builder builder = new Builder(Tfl.CONST, function.body(), Location.UNKNOWN);
     private final List<LongFunction<Tensor>> feeds = new ArrayList<>();
     private int constants;
 
@@ -97,6 +99,17 @@ final class Net {
         return call(TflNn.FULLY_CONNECTED, input, weights, call(Tfl.NO_VALUE));
     }
 
+    /** A region, which may use the values around it. */
+    Block region(List<Value> like, UnaryOperator<List<Value>> body) {
+        Block block = new Block();
+        for (Value each : like) block.addArgument(each.type());
+        Builder outer = builder;
+        builder = new Builder(Tfl.CONST, block, Location.UNKNOWN);
+        op(Tfl.YIELD, body.apply(block.arguments()).toArray(Value[]::new)).build();
+        builder = outer;
+        return block;
+    }
+
     Net returning(Value... results) {
         op(Builtin.RETURN, results).build();
         return this;
@@ -127,14 +140,15 @@ final class Net {
 
     /** By all of the quantizer's steps, as a user would. */
     Quantized convert(Mode mode) {
+        return convert(mode, mode.isInteger() ? Data.of(samples()) : null, PassContext.checked());
+    }
+
+    Quantized convert(Mode mode, @Nullable Data data, PassContext context) {
         IrModule copy = module.copy();
-        Data data = mode.isInteger() ? Data.of(samples()) : null;
         return new Quantized(
                 this,
                 copy,
-                new Quantizer(Settings.of(mode), data, PassContext.checked())
-                        .run(copy)
-                        .floatOps());
+                new Quantizer(Settings.of(mode), data, context).run(copy).floatOps());
     }
 
     record Quantized(Net net, IrModule module, List<FloatOp> floatOps) {

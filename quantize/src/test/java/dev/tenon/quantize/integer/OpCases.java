@@ -21,6 +21,7 @@ import dev.tenon.kernels.Resize;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflEmbedding;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
@@ -215,6 +216,7 @@ final class OpCases {
         add(n -> n.op(TflArray.BROADCAST_TO, n.x(3, 1), ints(2, 3, 4)));
         add(n -> n.op(TflArray.FILL, ints(2, 3), n.x()));
         add(n -> n.op(TflArray.SPARSE_TO_DENSE, ints(1, 4, 5), ints(7), n.x(3), number(0.5)));
+        add(n -> n.op(TflControl.DYNAMIC_UPDATE_SLICE, n.x(4, 5), n.x(2, 3), n.given(ints(1, 2))));
         add(n -> n.op(TflArray.MATRIX_SET_DIAG, n.x(2, 3, 3), n.x(2, 3)));
         add(n -> n.op(TflArray.SPACE_TO_BATCH_ND, n.x(1, 3, 5, 2), ints(2, 3), border));
         add(n -> n.op(TflArray.BATCH_TO_SPACE_ND, n.x(6, 3, 2, 2), ints(2, 3), border));
