@@ -8,6 +8,7 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,8 @@ final class Widening {
             TfArray.FILL,
             TfArray.ONE_HOT,
             TfArray.MATRIX_DIAG,
-            TfArray.MATRIX_SET_DIAG);
+            TfArray.MATRIX_SET_DIAG,
+            TfControl.DYNAMIC_UPDATE_SLICE);
 
     static final List<Rule> RULES = List.of(
             Rule.of(
@@ -58,7 +60,7 @@ final class Widening {
 
     private static @Nullable DType sameWidth(DType dtype) {
         return switch (dtype) {
-            case U16, F16, BF16 -> DType.I16;
+            case U16, BF16 -> DType.I16; // not F16, which only DEQUANTIZE may read once an input is resized
             case U32 -> DType.I32;
             case U64, F64, C64 -> DType.I64;
             default -> null;

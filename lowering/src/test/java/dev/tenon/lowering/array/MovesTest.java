@@ -271,6 +271,9 @@ class MovesTest {
                         converts("Tile " + type, g -> g.op("Tile", g.x(type, 2, 3), ints(2, 2))),
                         converts("BroadcastTo " + type, g -> g.op("BroadcastTo", g.x(type, 2, 1), ints(2, 2, 3))),
                         converts("Fill " + type, g -> g.op("Fill", ints(2, 3), g.x(type))),
+                        converts(
+                                "XlaDynamicUpdateSlice " + type,
+                                g -> g.op("XlaDynamicUpdateSlice", g.x(type, 3, 4), g.x(type, 1, 2), ints(2, 1))),
                         converts("MatrixDiag " + type, g -> g.op("MatrixDiag", g.x(type, 2, 3)))));
     }
 
