@@ -26,6 +26,8 @@ public final class Main {
     static void configure() {
         // Picocli would load java.sql and java.time by reflection, for converters that no option here has.
         System.setProperty("picocli.converters.excludes", ".*");
+        // The HDF5 reader logs through SLF4J, which would warn that this program has no logger.
+        System.setProperty("slf4j.internal.verbosity", "ERROR");
     }
 
     /** Returns the exit status. */

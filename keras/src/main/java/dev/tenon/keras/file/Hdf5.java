@@ -26,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A group in a mapped HDF5 file. Whatever jHDF throws becomes a diagnostic, and no link is followed. */
 final class Hdf5 {
-    static {
-        // jHDF logs through SLF4J, which otherwise warns every program that has no logger.
-        System.getProperties().putIfAbsent("slf4j.internal.verbosity", "ERROR");
-    }
-
     private final String file;
     private final Datasets datasets;
     private final Group group;
