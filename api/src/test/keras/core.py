@@ -31,6 +31,6 @@ case(
 )
 case("masking", lambda L, x: [L.Masking(1.0)(x), L.Dense(2)(L.Masking()(x))], ints(None, 6, 2, high=2, dtype="float32"))
 case("regularized", regularized, floats(None, 2, 2, 3))
-case("spatial_dropout", lambda L, x, y: [L.SpatialDropout1D(0.5)(x), L.SpatialDropout3D(0.5)(y)], floats(1, 2, 3), floats(1, 2, 1, 2, 3))
+case("spatial_dropout", lambda L, x, y: [L.SpatialDropout1D(0.5)(x), L.SpatialDropout3D(0.5)(y)], floats(1, 2, 3), floats(1, 2, 1, 2, 3), formats=ALL)
 
 write()

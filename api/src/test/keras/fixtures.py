@@ -57,6 +57,8 @@ def randomize(model, rng):
     for layer in model._flatten_layers():
         if type(layer).__name__ == "Normalization":
             layer.finalize_state()  # it computes with copies of its weights
+        if layer.name == "exact":  # its sums need no rounding, even in 16 bits
+            layer.set_weights([np.sign(weight) for weight in layer.get_weights()])
 
 
 def results(model, inputs, rng):

@@ -76,6 +76,19 @@ def masked(K):
     return K.Model([x, y, mask], [pool(embed(x)), pool(dense(K, "plain", 2)(y)), pool(dense(K, "told", 2)(y), mask=mask)])
 
 
+def leaked(K):
+    """The mask that a model is told stays on its input, for the layers that run later."""
+    steps, y, mask = K.Input((4, 2)), K.Input((4, 2), name="y"), K.Input((4,), dtype="bool", name="mask")
+    pool = K.Model(steps, K.layers.GlobalAveragePooling1D()(steps), name="pool")
+    outputs = []
+    for through in lambda x: x, K.layers.Dropout(0.5):
+        x = dense(K, None, 2)(y)
+        before = K.layers.GRU(2)(x)
+        outputs.append(K.layers.GRU(2)(x, initial_state=before + pool(through(x), mask=mask)))
+        outputs.append(K.layers.GlobalAveragePooling1D()(x))
+    return K.Model([y, mask], outputs)
+
+
 def optional(K):
     x, mask = K.Input((4, 2), name="x"), K.Input((4,), dtype="bool", name="mask", optional=True)
     return K.Model([x, mask], K.layers.GlobalAveragePooling1D()(x, mask=mask))
@@ -87,9 +100,29 @@ def mixed(K):
     return K.Model(x, dense(K, "y")(half(x)))
 
 
-def training(K):
+def mixed_moves(K):
+    """Halves that are moved, measured and looped over. Each is a small multiple of 1/4, so no rounding differs."""
+    L, half = K.layers, {"dtype": "mixed_float16"}
+    x = K.Input((2, 2), dtype="int32", name="x")
+    y = L.Rescaling(0.25, **half)(x)
+    summed = L.SimpleRNN(2, activation="relu", use_bias=False, return_sequences=True, name="exact", **half)(y)
+    parts = [L.Flatten(**half)(part) for part in (y, L.Permute((2, 1), **half)(y), L.Add(**half)([y, y]), summed)]
+    return K.Model(x, L.Activation("linear", dtype="float32")(L.Concatenate(**half)(parts)))
+
+
+def upsampled(K):
+    layers = [K.layers.Conv1DTranspose(1, 3, 2, output_padding=1), K.layers.ReLU(), K.layers.Conv1D(1, 1)]
+    return K.Sequential([K.Input((3, 1), name="x"), *layers])
+
+
+def upsampled_graph(K):
+    model = upsampled(K)
+    return K.Model(model.inputs[0], model.outputs[0])
+
+
+def training(K, rate=0.0):
     x = K.Input((3,), name="x")
-    layer = K.layers.Dropout(0.0, name="drop")
+    layer = K.layers.Dropout(rate, name="drop")
     return K.Model(x, block(K, "inner", dense(K, "first"), layer)(x, training=True))
 
 
@@ -109,9 +142,14 @@ model_case("shared_inside", lambda K: shared(K, outside=False), floats(None, 3),
 model_case("dictionaries", dictionaries, floats(None, 2), floats(None, 3))
 model_case("by_name", by_name, floats(None, 3), ints(None, high=3), formats=KERAS2)
 model_case("masked", masked, ints(2, 4, high=3), floats(2, 4, 2), ints(2, 4, high=4, dtype="bool"))
+model_case("leaked", leaked, floats(3, 4, 2), ints(3, 4, high=3, dtype="bool"))
 model_case("optional", optional, floats(2, 4, 2), ints(2, 4, high=4, dtype="bool"), formats=KERAS3)
 model_case("mixed", mixed, floats(None, 3))
-model_case("training", training, floats(None, 3))
+model_case("mixed_moves", mixed_moves, ints(None, 2, 2, high=5))
+model_case("upsampled", upsampled, floats(1, 3, 1), formats=KERAS3)
+model_case("upsampled_graph", upsampled_graph, floats(1, 3, 1), formats=KERAS3)
+model_case("training", training, floats(None, 3), formats=("keras2.keras",))
+model_case("overridden", lambda K: training(K, rate=0.5), floats(None, 3), formats=KERAS3)
 model_case("with_loss", with_loss, floats(None, 3), formats=KERAS2)
 
 write()

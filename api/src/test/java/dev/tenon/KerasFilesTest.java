@@ -104,7 +104,8 @@ class KerasFilesTest {
         assertRefused(
                 "invalid-model",
                 "Dense layer \"first\"\n    why: its kernel has the shape",
-                () -> Tenon.load(withConfig(json -> json.replace("\"units\": 4", "\"units\": 5"))));
+                () -> Tenon.load(withConfig(
+                        json -> json.replace("\"units\": 4", "\"units\": 5").replace("[null, 4]", "[null, 5]"))));
         assertRefused(
                 "invalid-model",
                 "it has 1 weight, and the file has 2",

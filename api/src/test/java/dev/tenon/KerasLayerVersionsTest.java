@@ -50,8 +50,10 @@ class KerasLayerVersionsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             2.2.4    | Activation     | 'activation': 'gelu'       | {} | "gelu" is not built into
+            2.3.1    | Activation     | 'activation': 'leaky_relu' | {} | "leaky_relu" is not built into
             2.15.0   | Activation     | 'activation': 'hard_swish' | {} | "hard_swish" is not built into
             3.8.0    | Activation     | 'activation': {'module': 'builtins', 'class_name': 'function', 'config': 'mish'} | {} | "mish" is not built into
+            2.15.0   | LayerScale     | 'init_values': 0.1         | {} | custom Python code
             2.15.0   | Dropout        | 'rate': 0.5                | {'training': true} | training=True
             2.2.4-tf | UpSampling2D   | 'size': 2, 'interpolation': 'bilinear' | {} | its interpolation changed
             3.8.0    | RandomCrop     | 'height': 1, 'width': 1    | {} | depends on the release

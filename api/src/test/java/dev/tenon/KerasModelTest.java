@@ -28,6 +28,7 @@ class KerasModelTest {
 
     private static final ConvertOptions DEFAULTS = ConvertOptions.defaults();
     private static final Map<String, NdArray> X = Map.of("x", NdArray.ofFloats(new float[] {0.5f, -1, 2}, 1, 3));
+    private static final String OUTPUT_PADDING = ", \"output_padding\": \\[?1]?";
     private static final String INPUT = """
             {"class_name": "InputLayer", "name": "x", "config": {"batch_input_shape": [null, 3]}, "inbound_nodes": []}""";
 
@@ -180,8 +181,26 @@ class KerasModelTest {
 
     @Test
     void trainingIsRefusedWhereItChangesTheResult() throws IOException {
-        Model model = edited("training.keras3.keras", config -> config.replace("\"rate\": 0.0", "\"rate\": 0.5"));
+        Model model = edited("training.keras2.keras", config -> config.replace("\"rate\": 0.0", "\"rate\": 0.5"));
         assertRefuses(model, DEFAULTS).hasMessageContainingAll("\"drop\" in \"inner\"", "training=True");
+    }
+
+    @Test
+    void anOutputPaddingThatWasNotSavedIsFoundFromTheNextLayersInput() throws IOException {
+        for (String name : List.of("upsampled.keras3.keras", "upsampled_graph.keras3.keras")) {
+            Model model = edited(name, config -> {
+                assertThat(config).containsPattern(OUTPUT_PADDING);
+                return config.replaceAll(OUTPUT_PADDING, "");
+            });
+            assertThat(signature(model, DEFAULTS)).endsWith("float32 ?x8x1)");
+        }
+    }
+
+    @Test
+    void aResultOfAnotherShapeThanTheRecordedOneIsRefused() throws IOException {
+        Model model = edited(
+                "upsampled_graph.keras3.keras", config -> config.replace("\"strides\": [2]", "\"strides\": [3]"));
+        assertRefuses(model, DEFAULTS).hasMessageContainingAll("Conv1DTranspose", "the model was built for");
     }
 
     @Test

@@ -19,13 +19,17 @@ final class SegmentChannel implements SeekableByteChannel {
         this.data = data;
     }
 
-    /** Never reads less than is asked for: jHDF would fill up with the same bytes again. */
+    /**
+     * Never reads less than is asked for: jHDF would fill up with the same bytes again. It asks for more than a B-tree
+     * node holds, and a node may be the last thing in the file, so zeros follow the end.
+     */
     @Override
     public int read(ByteBuffer target) throws EOFException {
         int count = target.remaining();
-        if (count > size() - position) throw new EOFException();
+        if (count > 0 && position >= size()) throw new EOFException();
         ByteBuffer read = target.slice().order(ByteOrder.LITTLE_ENDIAN);
-        target.put(data.asSlice(position, count).asByteBuffer());
+        target.put(data.asSlice(position, Math.min(count, size() - position)).asByteBuffer());
+        while (target.hasRemaining()) target.put((byte) 0);
         relabelBfloat16(read);
         position += count;
         return count;

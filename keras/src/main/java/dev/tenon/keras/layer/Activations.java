@@ -44,6 +44,9 @@ public final class Activations {
     /** TensorFlow's functions, which Keras serializes as it does a user's. */
     private static final Set<String> OF_TENSORFLOW = Set.of("swish", "softmax_v2", "log_softmax_v2");
 
+    /** Before Keras 2.4 users wrote their own: an exact or an approximate one, or with a slope of their choice. */
+    private static final Set<String> HOME_MADE = Set.of("gelu", "leaky_relu");
+
     private Activations() {}
 
     /** The option is a name, a serialized function, or a layer. */
@@ -68,8 +71,7 @@ public final class Activations {
         Graph g = call.graph();
         boolean keras3 = call.version().isKeras3();
         if (!keras3 && !IN_KERAS_2.contains(name)) throw custom(name);
-        // Users wrote their own until then, some exact and some approximate.
-        if (name.equals("gelu") && !call.version().isAtLeast(2, 4)) throw custom(name);
+        if (HOME_MADE.contains(name) && !call.version().isAtLeast(2, 4)) throw custom(name);
         return switch (name) {
             case "linear" -> x;
             case "relu" -> g.call(TfMath.RELU, x);

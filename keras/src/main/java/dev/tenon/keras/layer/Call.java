@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Location;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Texts;
 import dev.tenon.ir.Value;
@@ -28,11 +29,18 @@ public final class Call {
     private final Policy policy;
     private final Variables variables;
     private final Arguments arguments;
+    private final Shape recorded;
     private final boolean casts;
     private final Set<String> readArguments = new HashSet<>(Set.of("training", "mask", "name"));
 
     private Call(
-            Graph graph, Version version, LayerSpec spec, Variables variables, Arguments arguments, boolean casts) {
+            Graph graph,
+            Version version,
+            LayerSpec spec,
+            Variables variables,
+            Arguments arguments,
+            Shape recorded,
+            boolean casts) {
         this.graph = graph;
         this.version = version;
         this.spec = spec;
@@ -40,19 +48,21 @@ public final class Call {
         this.policy = casts ? Policy.of(options.get("dtype")) : Policy.FLOAT32;
         this.variables = variables;
         this.arguments = arguments;
+        this.recorded = recorded;
         this.casts = casts;
     }
 
     /** Adds a layer's ops to the graph, under its name. */
-    public static Nest run(Graph graph, Version version, LayerSpec spec, Variables variables, Arguments arguments) {
+    static Nest run(
+            Graph graph, Version version, LayerSpec spec, Variables variables, Arguments arguments, Shape recorded) {
         Location outer = graph.location();
         try {
             Layer layer = Layers.find(spec);
             if (layer == null) throw Layers.whyNot(spec);
-            if (Training.isOn(arguments)) Training.requireNoEffect(spec, version);
+            if (Training.isOn(arguments, version)) Training.requireNoEffect(spec, version);
             graph.setLocation(Location.named(spec.name()));
             variables.markBuilt();
-            Call call = new Call(graph, version, spec, variables, arguments, layer.casts());
+            Call call = new Call(graph, version, spec, variables, arguments, recorded, layer.casts());
             Nest result = layer.body().apply(call);
             call.requireAllRead();
             return result;
@@ -77,11 +87,11 @@ public final class Call {
 
     /** Calls a layer inside this one, whose weights are a part of {@link #variables}. */
     public Nest invoke(LayerSpec part, Variables weights, Arguments given) {
-        return run(graph, version, part, weights, isTraining() ? Training.passOn(given, version) : given);
+        return run(graph, version, part, weights, isTraining() ? Training.passOn(given) : given, Shape.UNRANKED);
     }
 
     boolean isTraining() {
-        return Training.isOn(arguments);
+        return Training.isOn(arguments, version);
     }
 
     public Graph graph() {
@@ -102,6 +112,11 @@ public final class Call {
 
     public Variables variables() {
         return variables;
+    }
+
+    /** The shape of the result as the file records it; it has no rank if the file does not. */
+    Shape recordedShape() {
+        return recorded;
     }
 
     public Json option(String name) {

@@ -83,8 +83,8 @@ final class ConvolutionLayers {
         List<Value> shape = new ArrayList<>(g.sizes(images, 0).subList(0, first));
         for (int axis = 0; axis < window.axes(); axis++) {
             long stride = window.strides().get(axis);
-            long margin = lastStep(call.option("output_padding"), window, axis) - stride;
             long known = images.shape().dim(first + axis);
+            long margin = lastStep(call, window, axis, known) - stride;
             shape.add(
                     known == Shape.UNKNOWN
                             ? g.add(g.mul(g.size(images, first + axis), (double) stride), (double) margin)
@@ -95,16 +95,29 @@ final class ConvolutionLayers {
     }
 
     /** What the last position adds to the length of a transposed convolution. Each other one adds a stride. */
-    private static long lastStep(Json outputPadding, Sliding window, int axis) {
+    private static long lastStep(Call call, Sliding window, int axis, long length) {
+        Json outputPadding = call.option("output_padding");
         long stride = window.strides().get(axis);
         long extent = window.extent(axis);
         boolean same = window.padding() == Padding.SAME;
+        long unpadded = same ? extent % 2 : extent;
+        if (!call.options().has("output_padding") && length != Shape.UNKNOWN) {
+            // Keras 3 leaves the option out before 3.15, but the length of the result shows it.
+            long step = recordedLength(call, window, axis) - (length - 1) * stride;
+            if (step > 0 && step >= unpadded && step < unpadded + stride) return step;
+        }
         if (outputPadding.isNull()) return same ? stride : Math.max(extent, stride);
         long extra = outputPadding.perAxis(window.axes())[axis];
         if (extra < 0 || extra >= stride) throw outputPadding.expected("less than the strides");
-        long step = (same ? extent % 2 : extent) + extra;
+        long step = unpadded + extra;
         if (step == 0) throw outputPadding.unsupported(); // TensorFlow cannot run it either
         return step;
+    }
+
+    private static long recordedLength(Call call, Sliding window, int axis) {
+        Shape result = call.recordedShape();
+        if (!result.isRanked() || result.rank() != window.axes() + 2) return Shape.UNKNOWN;
+        return result.dim(axis + (window.layout().channelsFirst() ? 2 : 1));
     }
 
     private static long depth(Value images) {

@@ -25,18 +25,17 @@ import dev.tenon.tensorflow.ops.TfState;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds {@code tf} ops in the words that layers need. Sizes may be unknown; ranks are known. */
 public final class Graph extends Builder {
     private final Map<Variables, String> statePrefixes = new HashMap<>();
     private final Map<String, TensorType> stateTypes = new HashMap<>();
-    private final Set<Value> unmasked = new HashSet<>();
+    private final Map<Value, Nest.Masked> remasked = new HashMap<>();
 
     public Graph(Block block) {
         super(Tf.CONST, block, Location.UNKNOWN);
@@ -123,13 +122,13 @@ public final class Graph extends Builder {
                 .values();
     }
 
-    /** Takes a tensor's mask away from all the layers that read it later. */
-    void removeMask(Value x) {
-        unmasked.add(x);
+    /** Keras keeps a mask on the tensor itself, so a change reaches all the layers that read the tensor later. */
+    void setMask(Value x, @Nullable Value mask) {
+        remasked.put(x, new Nest.Masked(x, mask));
     }
 
     Nest.Masked withCurrentMask(Nest.Masked x) {
-        return unmasked.contains(x.value()) ? new Nest.Masked(x.value()) : x;
+        return remasked.getOrDefault(x.value(), x);
     }
 
     /** Handles to variables that start at zero and outlast a run. All calls of the layer that owns them share them. */

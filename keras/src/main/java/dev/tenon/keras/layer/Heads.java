@@ -73,7 +73,7 @@ final class Heads {
                 call.option("value_dim").integer(keySize),
                 takesMasks ? layer.query.mask() : named);
         if (takesMasks)
-            for (Nest.Masked x : List.of(layer.query, layer.value, layer.key)) layer.g.removeMask(x.value());
+            for (Nest.Masked x : List.of(layer.query, layer.value, layer.key)) layer.g.setMask(x.value(), null);
         return y;
     }
 

@@ -1,5 +1,6 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.ir.Shape;
 import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Refusal;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads how a Functional model writes down a call, and the tensors in it. */
 final class InboundNodes {
-    /** A result of a layer's call, numbered as in the file. */
-    record Reference(String layer, long node, long tensor) {}
+    /** A result of a layer's call, numbered as in the file. Its shape has no rank if the file does not record it. */
+    record Reference(String layer, long node, long tensor, Shape shape) {}
 
     private static final String CONSTANT = "_CONSTANT_VALUE";
     /** To all other layers, Keras 2 passes a list of one tensor as the tensor. */
@@ -100,9 +101,10 @@ final class InboundNodes {
     private @Nullable Nest tagged(Json json) {
         if (!json.isOfClass("__keras_tensor__")) return null;
         Json history = json.get("config").get("keras_history");
-        Nest tensor = listed(history);
-        if (tensor == null) throw history.expected("a layer and two indices");
-        return tensor;
+        Reference reference =
+                reference(history, RecordedShapes.read(json.get("config").get("shape")));
+        if (reference == null) throw history.expected("a layer and two indices");
+        return tensors.apply(reference);
     }
 
     private @Nullable Nest listed(Json json) {
@@ -111,10 +113,14 @@ final class InboundNodes {
     }
 
     static @Nullable Reference reference(Json json) {
+        return reference(json, Shape.UNRANKED);
+    }
+
+    private static @Nullable Reference reference(Json json, Shape shape) {
         if (!isLeaf(json) || !json.items().get(2).isInteger()) return null;
         List<Json> parts = json.items();
         return new Reference(
-                parts.get(0).string(), parts.get(1).integer(), parts.get(2).integer());
+                parts.get(0).string(), parts.get(1).integer(), parts.get(2).integer(), shape);
     }
 
     private static boolean isConstant(Json json) {

@@ -30,6 +30,7 @@ public final class Layers {
             new Family("Images", ImageLayers.LAYERS),
             new Family("Regularization", TrainingLayers.REGULARIZATION),
             new Family("Augmentation", TrainingLayers.AUGMENTATION),
+            new Family("Parts of keras.applications", ApplicationLayers.LAYERS),
             new Family("Operations of Keras 3", Operations.KERAS_OPS),
             new Family("Operation layers of Keras 2", Operations.NODES),
             new Family("Functions in a TFOpLambda or a SlicingOpLambda", Operations.FUNCTIONS));
@@ -44,12 +45,17 @@ public final class Layers {
 
     /** Null for a class that is not Keras's own, even if it has the name of one that is. */
     public static @Nullable Layer find(LayerSpec spec) {
+        if (ApplicationLayers.isRegistered(spec)) return BY_KIND.get(ApplicationLayers.SCALED_RESIDUAL);
         return spec.isBuiltIn() ? BY_KIND.get(Operations.kind(spec)) : null;
+    }
+
+    static Refusal custom() {
+        return Refusal.unsupported("its class is custom Python code, which Tenon never runs");
     }
 
     /** For a layer that {@link #find} does not. */
     static Refusal whyNot(LayerSpec spec) {
-        if (!spec.isBuiltIn()) return Refusal.unsupported("its class is custom Python code, which Tenon never runs");
+        if (!spec.isBuiltIn()) return custom();
         if (Operations.isFunction(spec))
             return Refusal.unsupported("Tenon does not know the function " + Texts.quote(Operations.kind(spec)));
         if (spec.kind().equals("Lambda")) return Refusal.unsupported("it holds Python code, which Tenon never runs");

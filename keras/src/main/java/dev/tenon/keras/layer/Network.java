@@ -61,8 +61,10 @@ public final class Network {
             Nest value = values.get(i);
             if (value instanceof Nest.Masked x) {
                 Value mask = i < maskValues.size() && maskValues.get(i) instanceof Nest.Masked m ? m.value() : x.mask();
-                value = new Nest.Masked(
-                        conform(x.value(), topology.layer(ports.get(i).link().node())), mask);
+                Value conformed =
+                        conform(x.value(), topology.layer(ports.get(i).link().node()));
+                if (mask != x.mask()) graph.setMask(conformed, mask);
+                value = new Nest.Masked(conformed, mask);
             } else if (!value.isNone()) {
                 throw Refusal.unsupported("it is given a constant for an input");
             }
@@ -104,7 +106,10 @@ public final class Network {
                 continue;
             }
             try {
-                results.put(node, Call.run(graph, topology.version(), layer, weights(node), arguments(node)));
+                Shape recorded = RecordedShapes.ofResult(topology, node);
+                Nest result = Call.run(graph, topology.version(), layer, weights(node), arguments(node), recorded);
+                RecordedShapes.require(topology, node, result);
+                results.put(node, result);
             } catch (Diagnostic e) {
                 failures.add(e);
             }
@@ -126,7 +131,7 @@ public final class Network {
 
     private Arguments arguments(int node) {
         Arguments arguments = topology.arguments(node, this::get);
-        return training ? Training.passOn(arguments, topology.version()) : arguments;
+        return training ? Training.passOn(arguments) : arguments;
     }
 
     /** A result that was fed or computed. */
@@ -145,7 +150,7 @@ public final class Network {
         compute(topology.needs(node));
         Arguments arguments = arguments(node);
         Topology nested = new Topology(topology.layer(node), topology.version());
-        Network inner = new Network(graph, nested, weights(node), Training.isOn(arguments));
+        Network inner = new Network(graph, nested, weights(node), Training.isOn(arguments, topology.version()));
         inner.feedAll(arguments.get(0, "inputs"), arguments.get(2, "mask"));
         return inner;
     }

@@ -13,6 +13,7 @@ import dev.tenon.tensorflow.ops.TfMath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,23 +35,26 @@ record Scan(Graph g, Cell cell, int timeAxis, boolean backwards, Gap gap) {
     record Result(@Nullable Value outputs, Value last, List<Value> states) {}
 
     Result loop(Value x, @Nullable Value mask, List<Value> initial, boolean keepsAll) {
-        Value inputs = inOrder(x);
+        Value inputs = inOrder(wide(x));
         Value masks = mask == null ? null : inOrder(mask);
         Value length = g.size(x, timeAxis);
-        List<Value> start = new ArrayList<>(carried(initial, mask));
+        List<Value> first = carried(initial, mask);
+        List<Value> start = new ArrayList<>(first);
+        start.replaceAll(this::wide);
         int count = start.size();
         start.add(g.constant(Graph.index(0)));
         if (keepsAll) {
             List<Value> sizes = new ArrayList<>(g.sizes(initial.get(cell.output()), 0));
             sizes.addFirst(length);
-            // TFLite cannot write into a tensor of 16-bit floats.
-            start.add(g.zeros(sizes, x.dtype() == DType.F16 || x.dtype() == DType.BF16 ? DType.F32 : x.dtype()));
+            start.add(g.zeros(sizes, inputs.dtype()));
         }
         List<Type> types = start.stream().map(Value::type).toList();
         Block condition = g.block(types, TfControl.YIELD, now -> List.of(g.call(TfMath.LESS, now.get(count), length)));
         Block body = g.block(types, TfControl.YIELD, now -> {
             Value turn = now.get(count);
-            List<Value> next = step(at(inputs, turn), masks == null ? null : at(masks, turn), now.subList(0, count));
+            List<Value> next = step(
+                    g.cast(at(inputs, turn), x.dtype()), masks == null ? null : at(masks, turn), typedAs(first, now));
+            next.replaceAll(this::wide);
             Value output = output(next);
             next.add(g.add(turn, 1));
             if (keepsAll) next.add(store(now.getLast(), turn, output));
@@ -61,7 +65,18 @@ record Scan(Graph g, Cell cell, int timeAxis, boolean backwards, Gap gap) {
                 .region(condition)
                 .region(body)
                 .values();
-        return result(keepsAll ? g.cast(swapped(end.getLast()), x.dtype()) : null, end.subList(0, count));
+        return result(keepsAll ? g.cast(swapped(end.getLast()), x.dtype()) : null, typedAs(first, end));
+    }
+
+    /** TFLite cannot write into a tensor of 16-bit floats, and loses one that a loop reads when an input is resized. */
+    private Value wide(Value x) {
+        return x.dtype() == DType.F16 || x.dtype() == DType.BF16 ? g.cast(x, DType.F32) : x;
+    }
+
+    private List<Value> typedAs(List<Value> models, List<Value> values) {
+        return IntStream.range(0, models.size())
+                .mapToObj(i -> g.cast(values.get(i), models.get(i).dtype()))
+                .toList();
     }
 
     /** The length must be known. */

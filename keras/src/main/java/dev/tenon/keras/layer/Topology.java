@@ -1,5 +1,6 @@
 package dev.tenon.keras.layer;
 
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.LayerSpec;
@@ -54,6 +55,7 @@ public final class Topology {
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, List<Integer>> nodesByLayer = new HashMap<>();
     private final Map<String, Map<Long, Integer>> renumbered = new HashMap<>();
+    private final Map<Link, Shape> recordedShapes = new HashMap<>();
     private final List<Port> inputs = new ArrayList<>();
     private final List<Port> outputs = new ArrayList<>();
 
@@ -101,8 +103,13 @@ public final class Topology {
             }
         }
         renumber(references);
-        for (int i = 0; i < nodes.size(); i++)
-            for (Reference reference : references.get(i)) nodes.get(i).needs.add(link(reference));
+        for (int i = 0; i < nodes.size(); i++) {
+            for (Reference reference : references.get(i)) {
+                Link link = link(reference);
+                nodes.get(i).needs.add(link);
+                recordedShapes.put(link, reference.shape());
+            }
+        }
         collect(model.config().get("input_layers"), "", inputs);
         collect(model.config().get("output_layers"), "", outputs);
         if (outputs.isEmpty()) throw Refusal.invalid("it has no outputs");
@@ -210,6 +217,10 @@ public final class Topology {
         return nodes.get(node).needs;
     }
 
+    Shape recordedShape(Link link) {
+        return recordedShapes.getOrDefault(link, Shape.UNRANKED);
+    }
+
     Arguments arguments(int node, Function<Link, Nest> results) {
         Json call = nodes.get(node).call;
         if (call == null) return Arguments.of(results.apply(needs(node).getFirst()));
@@ -236,7 +247,7 @@ public final class Topology {
         while (true) {
             Visit visit = path.getLast();
             if (!visit.rest.hasNext()) {
-                if (visit.node < 0) return version().isAtLeast(3, 8) ? deepestFirst(order) : order;
+                if (visit.node < 0) return deepestFirst(order);
                 finished[path.removeLast().node] = true;
                 order.add(visit.node);
                 continue;
@@ -249,7 +260,7 @@ public final class Topology {
         }
     }
 
-    /** Keras's own order, which matters where a layer takes the mask off a tensor that others read too. */
+    /** Keras's own order, which matters where a layer changes the mask of a tensor that others read too. */
     private List<Integer> deepestFirst(List<Integer> order) {
         Map<Integer, Integer> depths = new LinkedHashMap<>();
         Map<Integer, Integer> layerDepths = new HashMap<>();

@@ -11,15 +11,17 @@ final class Training {
 
     private Training() {}
 
-    static boolean isOn(Arguments arguments) {
+    /** In inference, a model of Keras 3 overrides the argument in all of its calls. */
+    static boolean isOn(Arguments arguments, Version version) {
+        if (version.isKeras3()) return false;
         Nest given = arguments.named().get(ARGUMENT);
         return given != null
                 && !(given instanceof Nest.Plain plain && !plain.json().bool(false));
     }
 
-    /** For a layer inside one that is training. Keras 2 lets the inner call say otherwise. */
-    static Arguments passOn(Arguments arguments, Version version) {
-        boolean keeps = !version.isKeras3() && !arguments.get(-1, ARGUMENT).isNone();
+    /** For a layer inside one that is training. The inner call may say otherwise. */
+    static Arguments passOn(Arguments arguments) {
+        boolean keeps = !arguments.get(-1, ARGUMENT).isNone();
         return keeps ? arguments : arguments.with(ARGUMENT, new Nest.Plain(Json.of(ARGUMENT, true)));
     }
 
@@ -36,9 +38,8 @@ final class Training {
         if (kind.endsWith("BatchNormalization")) return layer.isTrainable() || !version.isAtLeast(2, 4);
         if (kind.contains("Dropout")) return config.get("rate").number(1) > 0;
         if (kind.equals("GaussianNoise")) return config.get("stddev").number(1) > 0;
-        if (kind.equals("SpectralNormalization")) return true;
-        // Keras 3 records the argument's default, True, for every augmentation, and overrides it in inference.
-        if (kind.startsWith("Random")) return !version.isKeras3();
+        if (kind.equals("StochasticDepth")) return config.get("drop_path_rate").number(1) > 0;
+        if (kind.equals("SpectralNormalization") || kind.startsWith("Random")) return true;
         if (config.get("dropout").number(0) > 0
                 || config.get("recurrent_dropout").number(0) > 0) return true;
         if (config.has("cells"))

@@ -1,6 +1,7 @@
 package dev.tenon.keras.layer;
 
 import dev.tenon.ir.Value;
+import dev.tenon.tensorflow.ops.Tf;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -54,6 +55,7 @@ final class TrainingLayers {
 
     private static Value unchanged(Call call) {
         call.spec().config().fields().keySet().forEach(call.options()::ignore);
-        return call.input();
+        // Keras 2 gives a new tensor, whose mask can change apart from the input's.
+        return call.version().isKeras3() ? call.input() : call.graph().call(Tf.IDENTITY, call.input());
     }
 }

@@ -144,8 +144,10 @@ final class Elementwise {
     private static Value add(Invocation op) {
         List<Value> pair = op.promoted(pair(op));
         if (op.isKerasOp() && isMisplacedBias(pair.get(0).shape(), pair.get(1).shape()))
-            throw Refusal.unsupported("Keras's backends disagree on the sum of "
-                    + pair.get(0).shape() + " and " + pair.get(1).shape());
+            throw Refusal.unsupported(
+                    "Keras's backends disagree on the sum of " + pair.get(0).shape() + " and "
+                            + pair.get(1).shape(),
+                    "broadcast the second term to the shape of the first, and save the model again");
         return apply(op, TfMath.ADD_V2, pair);
     }
 

@@ -59,9 +59,11 @@ public final class Operations {
         return TENSORFLOW + function;
     }
 
-    /** An .h5 file names no modules, but there every layer says whether it is trainable, and no operation does. */
+    /** An .h5 file names no modules, but there most layers say whether they are trainable, and no operation does. */
     private static boolean isKerasOp(LayerSpec spec) {
         if (!spec.module().isEmpty()) return spec.module().matches("keras(\\.src)?\\.ops(\\..*)?");
+        // Such as SpatialDropout2D and Discretization, which give only their type.
+        if (spec.config().has("dtype") && !KINDS.contains(KERAS + spec.kind())) return false;
         Json nodes = spec.json().get("inbound_nodes");
         return nodes.isList()
                 && nodes.items().stream().anyMatch(node -> node.has("args"))
