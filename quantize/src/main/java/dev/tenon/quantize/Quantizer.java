@@ -15,7 +15,9 @@ import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Ranges;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import dev.tenon.quantize.repair.Repairs;
 import dev.tenon.quantize.weights.CompressWeights;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +33,12 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     /** The twin is the last module that was all float, whose values mean what the quantized ones do. */
     public record Result(IrModule twin, List<FloatOp> floatOps) {}
 
+    private record Prepared(Ranges ranges, List<FloatOp> kept) {}
+
     /** What {@link PassContext#isDisabled} can switch off. */
     public static SortedSet<String> techniques() {
         SortedSet<String> names = new TreeSet<>();
+        names.addAll(Repairs.names());
         names.addAll(CompressWeights.TECHNIQUES);
         for (Technique technique : Technique.values()) names.add(technique.ruleName());
         return names;
@@ -41,46 +46,43 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
 
     /** Changes the module. */
     public Result run(IrModule module) {
-        Ranges ranges = ranges(module);
+        Prepared prepared = prepare(module);
+        Ranges ranges = prepared.ranges;
+        Settings chosen = Repairs.keeping(prepared.kept, settings);
         IrModule twin = module.copy();
         if (data != null)
-            Pipeline.of(new FitWeights(settings, ranges, data.samples())).run(module, context);
-        return new Result(twin, encode(module, settings, ranges));
+            Pipeline.of(new FitWeights(chosen, ranges, data.samples())).run(module, context);
+        List<FloatOp> floatOps = new ArrayList<>(encode(module, chosen, ranges));
+        floatOps.addAll(prepared.kept);
+        return new Result(twin, floatOps);
     }
 
     /** Quantizes copies of a module by any recipe, quickly: it is prepared once, and its weights are plainly rounded. */
     Function<Recipe, IrModule> sketches(IrModule module) {
         IrModule prepared = module.copy();
-        Ranges ranges = ranges(prepared);
+        Prepared found = prepare(prepared);
         return recipe -> {
             Map<Value, Value> copies = new HashMap<>();
             IrModule sketch = new IrModule(prepared.op().copy(copies));
-            Map<Value, Value> originals = new HashMap<>();
-            copies.forEach((original, copy) -> originals.put(copy, original));
             encode(
                     sketch,
-                    new Settings(recipe, settings.perTensor(), DType.F32, DType.F32, false),
-                    (tied, storage) -> ranges.of(
-                            tied.stream()
-                                    .map(value -> originals.getOrDefault(value, value))
-                                    .toList(),
-                            storage));
+                    Repairs.keeping(
+                            found.kept, new Settings(recipe, settings.perTensor(), DType.F32, DType.F32, false)),
+                    found.ranges.ofCopy(copies));
             return sketch;
         };
     }
 
-    private Ranges ranges(IrModule module) {
-        Ranges sampled = prepare(module);
-        return settings.recipe().hasIntegerMode() ? TrainedRanges.adopt(module, settings, sampled, context) : sampled;
-    }
-
     /** The steps that leave the module's results as they are. */
-    private Ranges prepare(IrModule module) {
-        if (!settings.recipe().hasIntegerMode() || data == null) return NO_RANGES;
+    private Prepared prepare(IrModule module) {
+        if (!settings.recipe().hasIntegerMode()) return new Prepared(NO_RANGES, List.of());
+        if (data == null) return new Prepared(TrainedRanges.adopt(module, settings, NO_RANGES, context), List.of());
+        Repairs.of(settings).run(module, context);
         long start = System.nanoTime();
         Statistics statistics = data.statistics(module);
         context.timed("calibrate", start);
-        return statistics;
+        List<FloatOp> kept = Repairs.withData(module, settings, statistics, data.samples(), context);
+        return new Prepared(TrainedRanges.adopt(module, settings, statistics, context), kept);
     }
 
     /** The steps that change how numbers are stored. */
