@@ -1,6 +1,7 @@
 package dev.tenon.runtime.quantized;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.sun.management.ThreadMXBean;
 import dev.tenon.ir.DType;
@@ -12,6 +13,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.runtime.Call;
+import dev.tenon.runtime.Machine;
 import dev.tenon.runtime.Program;
 import dev.tenon.runtime.Session;
 import dev.tenon.testkit.LiteRt;
@@ -158,8 +160,8 @@ public final class OneOp {
         }
     }
 
-    /** Not for kernels that use the Vector API, whose vectors are boxed until C2 has compiled them. */
     public void assertAllocatesNothing() {
+        assumeFalse(Machine.VECTORS, "vectors are boxed until C2 has compiled their loops");
         Call call = Program.compile(module).newSession(1).call("f");
         for (int i = 0; i < call.inputs().size(); i++)
             call.inputs().get(i).set(inputs(0).get(i));

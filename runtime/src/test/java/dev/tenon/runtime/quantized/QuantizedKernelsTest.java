@@ -2,13 +2,11 @@ package dev.tenon.runtime.quantized;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Folding;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Operation;
-import dev.tenon.runtime.Machine;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -183,15 +181,8 @@ public class QuantizedKernelsTest {
     }
 
     @ParameterizedTest
-    @MethodSource({"exact", "close"})
+    @MethodSource({"exact", "close", "floats"})
     void aRepeatedCallAllocatesNothing(String spec) {
-        new OneOp(spec).assertAllocatesNothing();
-    }
-
-    @ParameterizedTest
-    @MethodSource("floats")
-    void aRepeatedHybridCallAllocatesNothing(String spec) {
-        assumeFalse(Machine.VECTORS, "some use the float kernels, whose vectors are boxed until C2 has compiled them");
         new OneOp(spec).assertAllocatesNothing();
     }
 
