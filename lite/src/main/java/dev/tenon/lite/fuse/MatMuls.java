@@ -71,6 +71,7 @@ final class MatMuls {
         for (int side = 0; side < 2; side++) {
             Operation transpose = m.operand(side).producer();
             if (transpose == null || !swapsLastAxes(transpose)) continue;
+            if (side == 1 && m.get(TflNn.ADJ_Y)) requireSafeUnflipped(m, transpose.operand(0));
             Attr<Boolean> adjoint = side == 0 ? TflNn.ADJ_X : TflNn.ADJ_Y;
             return m.replaceWith(
                     m.edit(m.root()).setOperand(side, transpose.operand(0)).set(adjoint, !m.get(adjoint)));
@@ -84,11 +85,17 @@ final class MatMuls {
         if (product == null || !product.result().hasOneUse() || !swapsLastAxes(m.root())) {
             return m.decline("it does not swap the last two axes of a product");
         }
+        if (product.get(TflNn.ADJ_X)) requireSafeUnflipped(m, product.operand(0));
         return m.replaceWith(m.edit(product)
                 .setOperand(0, product.operand(1))
                 .setOperand(1, product.operand(0))
                 .set(TflNn.ADJ_X, !product.get(TflNn.ADJ_Y))
                 .set(TflNn.ADJ_Y, !product.get(TflNn.ADJ_X)));
+    }
+
+    private static void requireSafeUnflipped(Match m, Value right) {
+        long depth = right.rank() >= 2 ? right.shape().dim(-2) : Shape.UNKNOWN;
+        m.require(!TflNn.mustFlipRight(right, depth), "XNNPACK may get that depth wrong without adj_y");
     }
 
     private static boolean swapsLastAxes(Operation op) {

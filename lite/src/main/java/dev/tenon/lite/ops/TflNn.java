@@ -12,6 +12,7 @@ import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
+import dev.tenon.ir.Value;
 import dev.tenon.kernels.Convolution;
 import dev.tenon.kernels.Convolution.Filter;
 import dev.tenon.kernels.Fourier;
@@ -310,6 +311,14 @@ public final class TflNn {
      */
     public static boolean mayFlipLeft(Shape left, Shape right) {
         return left.rank() <= 2 || right.rank() <= 2 || left.dim(-3) == 1 || right.dim(-3) > 1;
+    }
+
+    /**
+     * Whether a right side with rows of this depth is safe only with {@link #ADJ_Y}. On first-generation Zen processors
+     * XNNPACK pads the depth to a multiple of 4, and without the flag leaves old data in the padding.
+     */
+    public static boolean mustFlipRight(Value right, long depth) {
+        return right.element() == F32 && right.constant() == null && (depth == Shape.UNKNOWN || depth % 4 != 0);
     }
 
     private static TflOp volumetric(String name, int code, String summary, Convolution semantics) {

@@ -78,6 +78,30 @@ class MatMulsTest {
     }
 
     @Test
+    void rightSideOfAnOddDepthStaysFlipped() {
+        assertDeclines("fuse-transpose-before-matmul", "without adj_y", """
+                  func.func @f(%x: tensor<2x3x5xf32>, %z: tensor<2x5x4xf32>) {
+                    %p = tfl.pseudo_const dense<[0, 2, 1]> : tensor<3xi32>
+                    %t = tfl.transpose(%z, %p)
+                    %y = tfl.batch_matmul(%x, %t) {adj_y = true}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void leftSideOfAnOddDepthStaysLeft() {
+        assertDeclines("fuse-transpose-after-matmul", "without adj_y", """
+                  func.func @f(%x: tensor<2x5x3xf32>, %z: tensor<2x4x5xf32>) {
+                    %p = tfl.pseudo_const dense<[0, 2, 1]> : tensor<3xi32>
+                    %m = tfl.batch_matmul(%x, %z) {adj_x = true, adj_y = true}
+                    %y = tfl.transpose(%m, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void transposeOfTheBatchStays() {
         assertDeclines("fuse-transpose-before-matmul", "last two axes", """
                   func.func @f(%x: tensor<2x2x2xf32>) {

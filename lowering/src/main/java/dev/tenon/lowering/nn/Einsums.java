@@ -67,7 +67,15 @@ final class Einsums {
         }
 
         boolean flipsRight() {
-            return right.value().constant() != null || cost(right, rightAxes(true)) < cost(right, rightAxes(false));
+            return right.value().constant() != null
+                    || TflNn.mustFlipRight(right.value(), depthSize())
+                    || cost(right, rightAxes(true)) < cost(right, rightAxes(false));
+        }
+
+        private long depthSize() {
+            Shape shape = Shape.of(
+                    depth.chars().mapToLong(label -> right.size((char) label)).toArray());
+            return shape.isStatic() ? shape.size() : Shape.UNKNOWN;
         }
 
         int cost(String output) {

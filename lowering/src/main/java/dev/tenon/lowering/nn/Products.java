@@ -42,6 +42,8 @@ final class Products {
     /** Weights go into a fully-connected op, which takes a bias and an activation, and is what gets quantized. */
     static Value multiply(Builder m, Value a, boolean flipA, Value b, boolean flipB) {
         if (flipA && !TflNn.mayFlipLeft(a.shape(), b.shape())) return multiply(m, Moves.flip(m, a), false, b, flipB);
+        if (!flipB && b.rank() >= 2 && TflNn.mustFlipRight(b, b.shape().dim(-2)))
+            return multiply(m, a, flipA, Moves.flip(m, b), true);
         if (flipA || !isWeightMatrix(b) || b.rank() > Math.max(a.rank(), 2)) {
             return m.op(TflNn.BATCH_MATMUL, a, b)
                     .set(TflNn.ADJ_X, flipA)

@@ -38,7 +38,9 @@ class ProductsTest {
         MatMul        | 4 3       | const 4 5   | true  | false | batch_matmul
         MatMul        | const 3 4 | 4 ?         | false | false | batch_matmul
         MatMul        | 4 3       | 5 4         | true  | true  | batch_matmul
-        MatMul        | 3 ?       | ? 2         | false | false | batch_matmul
+        MatMul        | 3 ?       | ? 2         | false | false | transpose batch_matmul
+        BatchMatMulV2 | 2 3 5     | 2 5 4       | false | false | transpose batch_matmul
+        BatchMatMulV2 | 2 3 8     | 2 8 4       | false | false | batch_matmul
         BatchMatMul   | 2 3 4     | 2 5 4       | false | true  | batch_matmul
         BatchMatMulV2 | ? ? 4     | const 4 5   | false | false | fully_connected
         BatchMatMulV2 | 2 3 4     | const 1 4 5 | false | false | fully_connected
@@ -107,7 +109,7 @@ class ProductsTest {
         ij,j->i               | 3 4       | const 4     | 2
         i,ij->j               | 3         | 3 4         | 3
         ij,->ji               | 3 4       | const 1     | 2
-        abx,bcy->ac           | 2 3 4     | 3 5 2       | 3
+        abx,bcy->ac           | 2 4 3     | 4 5 2       | 3
         iij,jk->ik            | 3 3 4     | 4 2         | 4
         abcdij,abcdjk->abcdik | 2 ? 2 3 2 4 | 2 ? 2 3 4 2 | 4
         ijk->ki               | 2 3 4     |             | 2
