@@ -6,6 +6,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflControl;
@@ -66,7 +67,8 @@ final class Clipping {
 
     private Clipping() {}
 
-    static Range of(Value value, Tally tally, RangeChoice choice, DType storage) {
+    static Range of(Value value, Map<Value, Tally> tallies, RangeChoice choice, DType storage) {
+        Tally tally = Objects.requireNonNull(tallies.get(value));
         Range extremes = tally.extremes();
         if (choice instanceof RangeChoice.MinMax) return extremes;
         List<Operation> readers = readers(value);
@@ -81,7 +83,7 @@ final class Clipping {
         }
         // With 16 bits there is too little rounding error to win back, and an input's range is one that apps rely on.
         if (storage.bytes() > 1 || value.producer() == null) return extremes;
-        Range range = within(extremes, leastError(tally));
+        Range range = within(extremes, leastError(tally, errorsBelow(value, tally, tallies)));
         if (!readers.stream().allMatch(op -> SATURATION.containsKey(op.def()))) return range;
         return readers.stream()
                 .map(op -> Objects.requireNonNull(SATURATION.get(op.def())))
@@ -109,19 +111,39 @@ final class Clipping {
         return readers;
     }
 
+    /**
+     * The error of clipping at each bin of the negative side. In {@code relu(x + y)}, clipping x at -c shows only where
+     * y exceeds c, and by no more than that: so it costs at most what clipping y at c would.
+     */
+    private static double[] errorsBelow(Value value, Tally tally, Map<Value, Tally> tallies) {
+        double[] errors = tally.negative.clippingErrors();
+        Operation sum = value.onlyUser();
+        if (sum == null
+                || !sum.is(TflMath.ADD)
+                || sum.get(Activation.ACTIVATION).low() != 0) return errors;
+        Tally other = tallies.get(sum.operand(sum.operand(0).equals(value) ? 1 : 0));
+        Tally result = tallies.get(sum.result());
+        // The element of a broadcast operand would count several times.
+        if (other == null || result == null || !other.finite || other.count != result.count) return errors;
+        double[] bounds = other.positive.clippingErrors();
+        for (int bin = 0; bin < errors.length; bin++)
+            errors[bin] = Math.min(errors[bin], bounds[other.positive.binUnder(tally.negative.ceiling(bin))]);
+        return errors;
+    }
+
     /** The best end for one sign depends little on the other, so taking turns settles at once. */
-    private static Range leastError(Tally tally) {
+    private static Range leastError(Tally tally, double[] errorsBelow) {
+        double[] errorsAbove = tally.positive.clippingErrors();
         double rounded = (double) (tally.negative.total() + tally.positive.total());
         double below = tally.negative.ceiling(0), above = tally.positive.ceiling(0);
         for (int turn = 0; turn < 2; turn++) {
-            above = bestLimit(tally.positive, below, rounded);
-            below = bestLimit(tally.negative, above, rounded);
+            above = bestLimit(tally.positive, errorsAbove, below, rounded);
+            below = bestLimit(tally.negative, errorsBelow, above, rounded);
         }
         return new Range(-below, above);
     }
 
-    private static double bestLimit(Histogram side, double otherLimit, double rounded) {
-        double[] clipping = side.clippingErrors();
+    private static double bestLimit(Histogram side, double[] clipping, double otherLimit, double rounded) {
         double least = Double.POSITIVE_INFINITY, best = side.ceiling(0);
         for (int bin = 0; bin < clipping.length; bin++) {
             double step = (side.ceiling(bin) + otherLimit) / STEPS;

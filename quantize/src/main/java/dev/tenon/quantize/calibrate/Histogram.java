@@ -38,6 +38,11 @@ final class Histogram {
         return Math.min(top - key(magnitude), BINS - 1);
     }
 
+    /** The bin of the magnitudes just under a limit, or the first if it is above them all. */
+    int binUnder(float limit) {
+        return Math.max(binOf(Math.max(Math.nextDown(limit), 0)), 0);
+    }
+
     void merge(Histogram other) {
         reach(other.largest);
         for (int bin = 0; bin < BINS; bin++) counts[Math.min(bin + top - other.top, BINS - 1)] += other.counts[bin];

@@ -47,7 +47,7 @@ public final class Statistics implements Ranges {
             Tally tally = tallies.get(value);
             if (tally == null) continue;
             if (!tally.finite) return null;
-            Range own = Clipping.of(value, tally, choice, storage);
+            Range own = Clipping.of(value, tallies, choice, storage);
             range = range == null ? own : range.union(own);
         }
         return range;

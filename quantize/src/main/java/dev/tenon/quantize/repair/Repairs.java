@@ -56,7 +56,7 @@ public final class Repairs {
         List<Rule> repairs = Rule.all(
                 Masks.rules(recipe),
                 Joins.rules(recipe),
-                List.of(new CentreFirst(recipe), new SplitSoftplus(recipe)),
+                List.of(new CentreFirst(recipe), new SplitSoftplus(recipe), PoolAsMean.rule(recipe)),
                 Equivalents.rules(settings),
                 Fusions.IN_PLACE.stream()
                         .filter(rule -> TIDYING.contains(rule.name()))

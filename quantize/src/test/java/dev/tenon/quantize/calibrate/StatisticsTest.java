@@ -151,6 +151,25 @@ class StatisticsTest {
                 .isEqualTo(new Range(-4, 4));
     }
 
+    /** The other term is within [0, 2], and this one within [-50, 2]. */
+    private Range rangeOfATerm(String activation) {
+        module = RULES.parse("""
+                func.func @f(%%x: tensor<?x24xf32>) {
+                  %%v = tfl.maximum(%%x, %%x)
+                  %%other = tfl.relu(%%x)
+                  %%y = tfl.add(%%other, %%v) {fused_activation_function = "%s"}
+                  return %%y
+                }
+                """.formatted(activation));
+        return range(Statistics.of(module, draw(20, 50, () -> random.nextDouble(-50, 2))));
+    }
+
+    @Test
+    void aTermEndsWhereTheOtherCannotLiftTheSumAboveZero() {
+        assertThat(rangeOfATerm("RELU").low()).isBetween(-2.2, -1.8);
+        assertThat(rangeOfATerm("NONE").low()).isLessThan(-49);
+    }
+
     @ParameterizedTest
     @ValueSource(doubles = {90, 99.9, 99.99})
     void percentilesAreRightToABin(double percent) {
