@@ -77,7 +77,7 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     private Prepared prepare(IrModule module) {
         if (!settings.recipe().hasIntegerMode()) return new Prepared(NO_RANGES, List.of());
         if (data == null) return new Prepared(TrainedRanges.adopt(module, settings, NO_RANGES, context), List.of());
-        Repairs.of(settings).run(module, context);
+        Repairs.of(settings, data.samples()).run(module, context);
         long start = System.nanoTime();
         Statistics statistics = data.statistics(module);
         context.timed("calibrate", start);

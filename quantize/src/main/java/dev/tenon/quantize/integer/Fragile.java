@@ -21,8 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Finds integer ops whose rounding would not be noise, but a wrong index, a wrong size or an infinity. */
-final class Fragile {
-    /** Ops whose result jumps when an operand moves a little. A cast does so too. */
+public final class Fragile {
     private static final Set<OpDef> STEPPED = Set.of(
             TflMath.FLOOR,
             TflMath.CEIL,
@@ -114,11 +113,15 @@ final class Fragile {
         return approximate.contains(value.producer());
     }
 
+    /** Whether the op's result jumps when an operand moves a little. */
+    public static boolean isStepped(Operation op) {
+        return STEPPED.contains(op.def())
+                || (op.is(TflMath.CAST) && !op.result().dtype().isFloat());
+    }
+
     private void traceSteps(Operation op) {
         if (approximate.contains(op) || Islands.measures(op) || !op.regions().isEmpty()) return;
-        boolean stepped = STEPPED.contains(op.def())
-                || (op.is(TflMath.CAST) && !op.result().dtype().isFloat());
-        if (!stepped && op.results().stream().noneMatch(exact::contains)) return;
+        if (!isStepped(op) && op.results().stream().noneMatch(exact::contains)) return;
         keep(op, "the model's inputs lead through it to a rounding or a test for equality");
         for (Value operand : op.operands()) if (Types.isFloat(operand)) needExactly(operand);
     }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Which ops compute on integers, and of which width. It describes a float module, and does not change it. */
 public final class Placement {
+    /** A range this wide counts as infinite. The kernels multiply scales as floats, and abort if that overflows. */
+    private static final double ENDLESS = 0x1p64;
+
     private final Settings settings;
     private final Ranges ranges;
     private final Map<Operation, DType> storages = new LinkedHashMap<>();
@@ -75,7 +78,7 @@ public final class Placement {
         Range range = constant == null
                 ? ranges.of(List.of(value), storage)
                 : constantRanges.computeIfAbsent(value, _ -> constant.range());
-        return range != null && Double.isFinite(range.high() - range.low()) ? range : null;
+        return range != null && range.high() - range.low() < ENDLESS ? range : null;
     }
 
     private void keepFloat(Operation op, String reason) {

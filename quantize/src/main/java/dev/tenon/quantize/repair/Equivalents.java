@@ -26,22 +26,30 @@ import static dev.tenon.quantize.repair.Repairs.number;
 import dev.tenon.ir.Draft;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.TflOp;
+import dev.tenon.quantize.integer.Fragile;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Spells ops that have no integer kernel with ops that have one. */
 final class Equivalents {
     private static final int MAX_POWER = 4;
+
+    /** How many readers of a quotient are looked at, so that work stays linear. */
+    private static final int MOST_READERS = 32;
 
     private Equivalents() {}
 
@@ -92,6 +100,7 @@ final class Equivalents {
     private static Draft quotient(Match m, boolean strict) {
         Value x = m.operand(0);
         Value y = m.operand(1);
+        m.require(strict || !leadsToStep(m.root()), "its result is rounded or compared, and must be exact");
         Tensor divisor = y.constant();
         if (divisor != null) {
             Tensor inverse = m.evaluate(DIV, number(1), divisor);
@@ -105,6 +114,18 @@ final class Equivalents {
         Value r = m.call(RSQRT, y);
         // One factor at a time, since r * r spans a range as wide as that of y.
         return m.op(MUL, m.call(MUL, x, r), r);
+    }
+
+    /** 49 * (1 / 49) is just below 1, which matters to a floor. What has passed through weights was never exact. */
+    private static boolean leadsToStep(Operation quotient) {
+        Queue<Operation> readers = new ArrayDeque<>(List.of(quotient));
+        for (int visited = 0; visited < MOST_READERS && !readers.isEmpty(); visited++) {
+            Operation op = readers.remove();
+            if (Fragile.isStepped(op)) return true;
+            if (Linear.OPS.contains(op.def())) continue;
+            for (Value result : op.results()) for (Use use : result.uses()) readers.add(use.user());
+        }
+        return false;
     }
 
     /** Zero would give 0 * infinity, so the operand must have been kept from it, as a variance is. */

@@ -40,10 +40,12 @@ final class MaskFloors {
 
     private final Settings settings;
     private final Statistics statistics;
+    private final InputLevels inputs;
     private final PassContext context;
     private final List<FloatOp> floatOps = new ArrayList<>();
 
-    MaskFloors(Settings settings, Statistics statistics, PassContext context) {
+    MaskFloors(Settings settings, Statistics statistics, InputLevels inputs, PassContext context) {
+        this.inputs = inputs;
         this.settings = settings;
         this.statistics = statistics;
         this.context = context;
@@ -52,7 +54,7 @@ final class MaskFloors {
     /** Gives the new ops that must stay float. */
     List<FloatOp> run(IrModule module) {
         for (Operation op : module.walk()) {
-            if (!op.is(TflNn.SOFTMAX) || !Repairs.applies(op, settings.recipe(), Mode::isInteger)) continue;
+            if (!op.is(TflNn.SOFTMAX) || !Masks.roundsScores(op, settings.recipe())) continue;
             if (!(op.get(TflNn.BETA) > 0)) continue;
             Operation select = Masks.selectBehind(op);
             if (select == null) select = selectInstead(op);
@@ -90,7 +92,7 @@ final class MaskFloors {
                         move != null;
                         move = move.operand(0).producer()) floatOps.add(new FloatOp(move, READS_MASK));
                 context.warn(
-                        "an input that is added to attention scores is taken to hold only zeros and one huge negative number");
+                        "an input that is added to attention scores is taken to hold only zeros and one huge negative number, as in the samples");
             }
             if (hiding > Masks.SWALLOWING) visible = Masks.showingEmptyRows(b, visible);
             Operation select = b.op(TflMath.SELECT_V2, visible, scores, number(Masks.HIDDEN))
@@ -113,12 +115,11 @@ final class MaskFloors {
             return levels.length == 1 ? levels[0] : Double.NaN;
         }
         Value source = mask;
-        for (Operation op = source.producer(); op != null && Flag.MOVES.contains(op.def()); op = source.producer())
+        for (Operation op = source.producer(); op != null && Flags.MOVES.contains(op.def()); op = source.producer())
             source = op.operand(0);
         Range range = statistics.extremes(source);
-        boolean staysFloat = Flag.isInput(source) && settings.inputType() == DType.F32 && !settings.strict();
-        return staysFloat && range != null && range.high() == 0 && range.low() <= Masks.HIDING
-                ? range.low()
-                : Double.NaN;
+        if (range == null || range.low() > Masks.HIDING || settings.inputType() != DType.F32 || settings.strict())
+            return Double.NaN;
+        return range.high() == 0 && inputs.holdsOnly(source, 0, range.low()) ? range.low() : Double.NaN;
     }
 }

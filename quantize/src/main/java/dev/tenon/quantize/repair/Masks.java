@@ -4,10 +4,10 @@ import static dev.tenon.lite.ops.TflMath.ADD;
 import static dev.tenon.lite.ops.TflMath.GREATER;
 import static dev.tenon.lite.ops.TflMath.KEEP_DIMS;
 import static dev.tenon.lite.ops.TflMath.LOGICAL_AND;
-import static dev.tenon.lite.ops.TflMath.LOGICAL_NOT;
 import static dev.tenon.lite.ops.TflMath.LOGICAL_OR;
+import static dev.tenon.lite.ops.TflMath.MAXIMUM;
 import static dev.tenon.lite.ops.TflMath.MUL;
-import static dev.tenon.lite.ops.TflMath.REDUCE_ANY;
+import static dev.tenon.lite.ops.TflMath.REDUCE_ALL;
 import static dev.tenon.lite.ops.TflMath.SELECT;
 import static dev.tenon.lite.ops.TflMath.SELECT_V2;
 import static dev.tenon.lite.ops.TflMath.SUB;
@@ -24,12 +24,12 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflNn;
-import dev.tenon.lite.ops.TflOp;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,17 +54,33 @@ final class Masks {
     private static final int MAX_DEPTH = 8;
 
     private final Match m;
+    private final Flags flags;
     private final List<Value> conditions = new ArrayList<>();
 
-    private Masks(Match m) {
+    /** The product of the factors below 1 that the search has passed. */
+    private double shrinkage = 1;
+
+    private Masks(Match m, InputLevels inputs) {
         this.m = m;
+        flags = new Flags(m, inputs);
     }
 
-    static List<Rule> rules(Recipe recipe) {
-        List<TflOp> softmax = List.of(TflNn.SOFTMAX);
+    static List<Rule> rules(Recipe recipe, InputLevels inputs) {
         return List.of(
-                Repairs.rule("select-mask", softmax, recipe, Mode::isInteger, m -> new Masks(m).select()),
-                Repairs.rule("softmax-before-reshape", softmax, recipe, Mode::isInteger, Masks::beforeReshape));
+                rule("select-mask", recipe, m -> new Masks(m, inputs).select()),
+                rule("softmax-before-reshape", recipe, Masks::beforeReshape));
+    }
+
+    private static Rule rule(String name, Recipe recipe, Function<Match, Outcome> body) {
+        return Rule.of(
+                name, TflNn.SOFTMAX, m -> roundsScores(m.root(), recipe) ? body.apply(m) : m.decline(Repairs.NO_NEED));
+    }
+
+    /** A softmax that is kept in float gains nothing from that, if its scores were integers. */
+    static boolean roundsScores(Operation softmax, Recipe recipe) {
+        Operation source = softmax.operand(0).producer();
+        return Repairs.applies(softmax, recipe, Mode::isInteger)
+                || (source != null && Repairs.applies(source, recipe, Mode::isInteger));
     }
 
     /** The select in front of a softmax, if it is as this class writes it. */
@@ -81,13 +97,14 @@ final class Masks {
 
     /** Shows the whole of each row of which nothing is visible. */
     static Value showingEmptyRows(Builder b, Value visible) {
-        Value any =
-                b.op(REDUCE_ANY, visible, Tensor.ints(-1)).set(KEEP_DIMS, true).value();
-        return b.call(LOGICAL_OR, visible, b.call(LOGICAL_NOT, any));
+        Value empty = b.op(REDUCE_ALL, Flag.not(b, visible), Tensor.ints(-1))
+                .set(KEEP_DIMS, true)
+                .value();
+        return b.call(LOGICAL_OR, visible, empty);
     }
 
     private Outcome select() {
-        m.require(m.get(TflNn.BETA) >= LEAST_SCALE, "the softmax scales the mask away");
+        m.require(stillHides(m.get(TflNn.BETA)), "the softmax scales the mask away");
         Value scores = unmasked(m.operand(0), MAX_DEPTH);
         m.require(conditions.size() > (selectBehind(m.root()) == null ? 0 : 1), "no mask is left to move");
         Value visible =
@@ -101,19 +118,24 @@ final class Masks {
         if (op == null || depth == 0) return value;
         if (op.is(SELECT_V2) || (op.is(SELECT) && op.operand(0).rank() == value.rank())) {
             for (int side = 1; side <= 2; side++) {
-                Tensor fill = Flag.repeated(op.operand(3 - side));
+                Tensor fill = Flags.repeated(op.operand(3 - side));
                 if (fill == null || !(fill.asDouble() <= HIDING)) continue;
                 conditions.add(side == 1 ? op.operand(0) : Flag.not(m, op.operand(0)));
                 return unmasked(op.operand(side), depth - 1);
             }
+        }
+        // Some models keep a sum of masks from reaching minus infinity.
+        for (int side = 0; side < 2 && op.is(MAXIMUM); side++) {
+            Tensor floor = Flags.repeated(op.operand(1 - side));
+            if (floor != null && floor.asDouble() <= SWALLOWING) return unmasked(op.operand(side), depth - 1);
         }
         if (!(op.is(ADD) || op.is(SUB) || op.is(MUL)) || !isPlain(op)) return value;
         for (int side = 0; side < (op.is(SUB) ? 1 : 2); side++) {
             Value other = op.operand(1 - side);
             Tensor bias = other.constant();
             if (op.is(MUL)) {
-                Tensor scale = Flag.repeated(other);
-                if (scale != null && scale.asDouble() >= LEAST_SCALE) return withUnmasked(op, side, depth);
+                Tensor scale = Flags.repeated(other);
+                if (scale != null && stillHides(scale.asDouble())) return withUnmasked(op, side, depth);
             } else if (takeMask(other, op.is(SUB) ? -1 : 1, depth)) {
                 return unmasked(op.operand(side), depth - 1);
             } else if (op.is(ADD) && bias != null && hidesPart(bias)) {
@@ -128,6 +150,12 @@ final class Masks {
         return left != value || op.is(SUB) ? left : withUnmasked(op, 1, depth);
     }
 
+    private boolean stillHides(double factor) {
+        if (!(shrinkage * factor >= LEAST_SCALE)) return false;
+        shrinkage *= Math.min(factor, 1);
+        return true;
+    }
+
     private Value withUnmasked(Operation op, int operand, int depth) {
         Value clean = unmasked(op.operand(operand), depth - 1);
         return clean == op.operand(operand)
@@ -137,11 +165,12 @@ final class Masks {
 
     /** Collects the conditions of a term that is zero or hides, if that is what it is. */
     private boolean takeMask(Value term, int sign, int depth) {
-        Flag flag = Flag.of(m, term);
+        Flag flag = flags.of(term);
         if (flag != null) {
             float hiding = Math.min(sign * flag.off(), sign * flag.on());
             if (!(hiding <= HIDING) || (flag.off() != 0 && flag.on() != 0)) return false;
-            if (flag.assumed()) m.warn("an input that masks a softmax is taken to hold only zeros and ones");
+            if (flag.assumed())
+                m.warn("an input that masks a softmax is taken to hold only zeros and ones, as in the samples");
             addCondition(flag.is(m, flag.on() == 0), hiding);
             return true;
         }

@@ -20,6 +20,7 @@ import dev.tenon.lite.ops.TflOp;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Statistics;
 import dev.tenon.quantize.integer.FloatOp;
+import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
@@ -37,24 +38,26 @@ public final class Repairs {
     private static final Set<String> TIDYING =
             Set.of("drop-neutral-operand", "fold-into-weights", "merge-arithmetic", "fold-into-next-weights");
 
+    static final String NO_NEED = "its mode has no need of it";
+
     private Repairs() {}
 
     /** The names by which the repairs can be switched off. */
     public static List<String> names() {
-        Stream<String> rules = of(Settings.of(Mode.INT8)).passes().stream()
+        Stream<String> rules = of(Settings.of(Mode.INT8), List.of()).passes().stream()
                 .flatMap(pass -> pass.rules().stream())
                 .map(Rule::name);
         return Stream.concat(
                         rules.filter(name -> !TIDYING.contains(name)),
-                        Stream.of(MaskFloors.NAME, UnlikeOutputs.NAME, Equalize.NAME))
+                        Stream.of(MaskFloors.NAME, MaskPaths.NAME, UnlikeOutputs.NAME, Equalize.NAME))
                 .toList();
     }
 
-    /** The repairs that need no data. They make new values, so calibration must follow. */
-    public static Pipeline of(Settings settings) {
+    /** The repairs that need no statistics. They make new values, so calibration must follow. */
+    public static Pipeline of(Settings settings, Iterable<Sample> samples) {
         Recipe recipe = settings.recipe();
         List<Rule> repairs = Rule.all(
-                Masks.rules(recipe),
+                Masks.rules(recipe, new InputLevels(samples)),
                 Joins.rules(recipe),
                 List.of(new CentreFirst(recipe), new SplitSoftplus(recipe), PoolAsMean.rule(recipe)),
                 Equivalents.rules(settings),
@@ -74,12 +77,15 @@ public final class Repairs {
         long start = System.nanoTime();
         List<FloatOp> kept = new ArrayList<>();
         if (!context.isDisabled(MaskFloors.NAME))
-            kept.addAll(new MaskFloors(settings, statistics, context).run(module));
+            kept.addAll(new MaskFloors(settings, statistics, new InputLevels(samples), context).run(module));
         new RemoveDeadOps().run(module, context);
+        if (!context.isDisabled(MaskPaths.NAME)) kept.addAll(MaskPaths.find(module, settings, statistics, context));
         if (!context.isDisabled(UnlikeOutputs.NAME))
             kept.addAll(UnlikeOutputs.find(module, settings, statistics, context));
         Settings rest = keeping(kept, settings);
+        // Weights that were trained for a grid must stay on it.
         if (!context.isDisabled(Equalize.NAME)
+                && !TrainedRanges.areIn(module)
                 && Equalize.run(module, rest, statistics, () -> Rehearsal.favoursEqualizing(module, rest, samples))) {
             context.fired(Equalize.NAME);
             new RemoveDeadOps().run(module, context);
@@ -104,10 +110,7 @@ public final class Repairs {
     /** A rule for the float ops whose mode passes a test. */
     static Rule rule(
             String name, List<TflOp> roots, Recipe recipe, Predicate<Mode> modes, Function<Match, Outcome> body) {
-        return Rule.of(
-                name,
-                roots,
-                m -> applies(m.root(), recipe, modes) ? body.apply(m) : m.decline("its mode has no need of it"));
+        return Rule.of(name, roots, m -> applies(m.root(), recipe, modes) ? body.apply(m) : m.decline(NO_NEED));
     }
 
     static boolean applies(Operation op, Recipe recipe, Predicate<Mode> modes) {

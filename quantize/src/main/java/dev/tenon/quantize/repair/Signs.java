@@ -51,7 +51,7 @@ final class Signs {
         return op != null
                 && (op.is(ADD) || op.is(MAXIMUM))
                 && isNeverNegative(value)
-                && op.operands().stream().map(Flag::repeated).anyMatch(floor -> floor != null && floor.asDouble() > 0);
+                && op.operands().stream().map(Flags::repeated).anyMatch(floor -> floor != null && floor.asDouble() > 0);
     }
 
     private static boolean holds(Value value, int depth) {
@@ -65,6 +65,6 @@ final class Signs {
         if (op.is(MUL) && op.operand(0) == op.operand(1)) return true;
         if (op.is(MAXIMUM)) return holds(op.operand(0), depth - 1) || holds(op.operand(1), depth - 1);
         if (LIKE_BOTH.contains(op.def())) return holds(op.operand(0), depth - 1) && holds(op.operand(1), depth - 1);
-        return (LIKE_FIRST.contains(op.def()) || Flag.MOVES.contains(op.def())) && holds(op.operand(0), depth - 1);
+        return (LIKE_FIRST.contains(op.def()) || Flags.MOVES.contains(op.def())) && holds(op.operand(0), depth - 1);
     }
 }

@@ -36,7 +36,7 @@ final class UnlikeOutputs {
         for (Func function : module.entryPoints()) {
             Set<Operation> tail = new HashSet<>(Set.of(function.body().terminator()));
             for (Operation op : function.body().ops().reversed()) {
-                boolean moves = op.is(TflArray.CONCATENATION) || Flag.MOVES.contains(op.def());
+                boolean moves = op.is(TflArray.CONCATENATION) || Flags.MOVES.contains(op.def());
                 if (moves && op.result().uses().stream().allMatch(use -> tail.contains(use.user()))) tail.add(op);
             }
             for (Operation op : function.body().ops()) {
