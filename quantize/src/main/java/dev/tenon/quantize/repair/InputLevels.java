@@ -21,12 +21,12 @@ final class InputLevels {
         this.samples = samples;
     }
 
-    /** Whether the value is an input of the model, to which no sample gives a number other than these two. */
+    /** Whether the value is an input of the model, and there are samples, which give it only these two numbers. */
     boolean holdsOnly(Value value, double one, double other) {
         Func function = entryOf(value);
-        return function != null
-                && found.computeIfAbsent(value, _ -> firstThree(function, value.index())).stream()
-                        .allMatch(level -> level == one || level == other);
+        if (function == null) return false;
+        SortedSet<Double> levels = found.computeIfAbsent(value, _ -> firstThree(function, value.index()));
+        return !levels.isEmpty() && levels.stream().allMatch(level -> level == one || level == other);
     }
 
     private static @Nullable Func entryOf(Value value) {

@@ -42,23 +42,17 @@ import org.jspecify.annotations.Nullable;
 final class Masks {
     static final float HIDDEN = -1e9f;
 
-    /** No score that integers could hold makes up for this. BERT's mask is -10000. */
-    static final float HIDING = -9000;
+    /** No score that integers could hold makes up for this. BERT's -10000 is below it even when divided by 12. */
+    static final float HIDING = -800;
 
     /** A float this large has no digits left for a score that is added to it. */
     static final float SWALLOWING = -0x1p26f;
-
-    /** A mask still hides when it is scaled by this. */
-    private static final float LEAST_SCALE = 1f / 32;
 
     private static final int MAX_DEPTH = 8;
 
     private final Match m;
     private final Flags flags;
     private final List<Value> conditions = new ArrayList<>();
-
-    /** The product of the factors below 1 that the search has passed. */
-    private double shrinkage = 1;
 
     private Masks(Match m, InputLevels inputs) {
         this.m = m;
@@ -104,30 +98,31 @@ final class Masks {
     }
 
     private Outcome select() {
-        m.require(stillHides(m.get(TflNn.BETA)), "the softmax scales the mask away");
-        Value scores = unmasked(m.operand(0), MAX_DEPTH);
+        m.require(m.get(TflNn.BETA) > 0, "the softmax favours low scores");
+        Value scores = unmasked(m.operand(0), HIDING / m.get(TflNn.BETA), MAX_DEPTH);
         m.require(conditions.size() > (selectBehind(m.root()) == null ? 0 : 1), "no mask is left to move");
         Value visible =
                 conditions.stream().reduce((a, b) -> m.call(LOGICAL_AND, a, b)).orElseThrow();
         return m.replaceWith(m.edit(m.root()).setOperand(0, m.call(SELECT_V2, visible, scores, number(HIDDEN))));
     }
 
-    /** The value without its masks, whose conditions are collected. */
-    private Value unmasked(Value value, int depth) {
+    /** The value without its masks, whose conditions are collected. A number hides if it is at or below the limit. */
+    private Value unmasked(Value value, double limit, int depth) {
         Operation op = value.producer();
         if (op == null || depth == 0) return value;
         if (op.is(SELECT_V2) || (op.is(SELECT) && op.operand(0).rank() == value.rank())) {
             for (int side = 1; side <= 2; side++) {
                 Tensor fill = Flags.repeated(op.operand(3 - side));
-                if (fill == null || !(fill.asDouble() <= HIDING)) continue;
+                if (fill == null || !(fill.asDouble() <= limit)) continue;
                 conditions.add(side == 1 ? op.operand(0) : Flag.not(m, op.operand(0)));
-                return unmasked(op.operand(side), depth - 1);
+                return unmasked(op.operand(side), limit, depth - 1);
             }
         }
         // Some models keep a sum of masks from reaching minus infinity.
         for (int side = 0; side < 2 && op.is(MAXIMUM); side++) {
             Tensor floor = Flags.repeated(op.operand(1 - side));
-            if (floor != null && floor.asDouble() <= SWALLOWING) return unmasked(op.operand(side), depth - 1);
+            if (floor != null && floor.asDouble() <= Math.min(limit, SWALLOWING))
+                return unmasked(op.operand(side), limit, depth - 1);
         }
         if (!(op.is(ADD) || op.is(SUB) || op.is(MUL)) || !isPlain(op)) return value;
         for (int side = 0; side < (op.is(SUB) ? 1 : 2); side++) {
@@ -135,40 +130,35 @@ final class Masks {
             Tensor bias = other.constant();
             if (op.is(MUL)) {
                 Tensor scale = Flags.repeated(other);
-                if (scale != null && stillHides(scale.asDouble())) return withUnmasked(op, side, depth);
-            } else if (takeMask(other, op.is(SUB) ? -1 : 1, depth)) {
-                return unmasked(op.operand(side), depth - 1);
-            } else if (op.is(ADD) && bias != null && hidesPart(bias)) {
-                Tensor visible = m.evaluate(GREATER, bias, number(HIDING));
+                if (scale != null && scale.asDouble() > 0)
+                    return withUnmasked(op, side, limit / scale.asDouble(), depth);
+            } else if (takeMask(other, op.is(SUB) ? -1 : 1, limit, depth)) {
+                return unmasked(op.operand(side), limit, depth - 1);
+            } else if (op.is(ADD) && bias != null && hidesPart(bias, limit)) {
+                Tensor visible = m.evaluate(GREATER, bias, number(limit));
                 addCondition(m.constant(visible), extreme(bias));
                 Tensor rest = m.evaluate(SELECT_V2, visible, bias, number(0));
-                return m.call(ADD, unmasked(op.operand(side), depth - 1), rest);
+                return m.call(ADD, unmasked(op.operand(side), limit, depth - 1), rest);
             }
         }
         if (op.is(MUL)) return value;
-        Value left = withUnmasked(op, 0, depth);
-        return left != value || op.is(SUB) ? left : withUnmasked(op, 1, depth);
+        Value left = withUnmasked(op, 0, limit, depth);
+        return left != value || op.is(SUB) ? left : withUnmasked(op, 1, limit, depth);
     }
 
-    private boolean stillHides(double factor) {
-        if (!(shrinkage * factor >= LEAST_SCALE)) return false;
-        shrinkage *= Math.min(factor, 1);
-        return true;
-    }
-
-    private Value withUnmasked(Operation op, int operand, int depth) {
-        Value clean = unmasked(op.operand(operand), depth - 1);
+    private Value withUnmasked(Operation op, int operand, double limit, int depth) {
+        Value clean = unmasked(op.operand(operand), limit, depth - 1);
         return clean == op.operand(operand)
                 ? op.result()
                 : m.edit(op).setOperand(operand, clean).value();
     }
 
     /** Collects the conditions of a term that is zero or hides, if that is what it is. */
-    private boolean takeMask(Value term, int sign, int depth) {
+    private boolean takeMask(Value term, int sign, double limit, int depth) {
         Flag flag = flags.of(term);
         if (flag != null) {
             float hiding = Math.min(sign * flag.off(), sign * flag.on());
-            if (!(hiding <= HIDING) || (flag.off() != 0 && flag.on() != 0)) return false;
+            if (!(hiding <= limit) || (flag.off() != 0 && flag.on() != 0)) return false;
             if (flag.assumed())
                 m.warn("an input that masks a softmax is taken to hold only zeros and ones, as in the samples");
             addCondition(flag.is(m, flag.on() == 0), hiding);
@@ -177,7 +167,8 @@ final class Masks {
         Operation sum = term.producer(ADD);
         if (sum == null || !isPlain(sum) || depth == 0) return false;
         int before = conditions.size();
-        if (takeMask(sum.operand(0), sign, depth - 1) && takeMask(sum.operand(1), sign, depth - 1)) return true;
+        if (takeMask(sum.operand(0), sign, limit, depth - 1) && takeMask(sum.operand(1), sign, limit, depth - 1))
+            return true;
         conditions.subList(before, conditions.size()).clear();
         return false;
     }
@@ -187,11 +178,11 @@ final class Masks {
     }
 
     /** Whether a mask was folded into a bias, so that a wide gap parts its numbers. */
-    private static boolean hidesPart(Tensor bias) {
+    private static boolean hidesPart(Tensor bias, double limit) {
         double[] all = bias.doubles();
-        return extreme(bias) <= HIDING
-                && Arrays.stream(all).anyMatch(each -> each > HIDING)
-                && Arrays.stream(all).allMatch(each -> each <= HIDING || Math.abs(each) < -HIDING / 4);
+        return extreme(bias) <= limit
+                && Arrays.stream(all).anyMatch(each -> each > limit)
+                && Arrays.stream(all).allMatch(each -> each <= limit || Math.abs(each) < -limit / 4);
     }
 
     private static double extreme(Tensor bias) {

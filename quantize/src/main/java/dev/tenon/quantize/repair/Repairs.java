@@ -49,7 +49,7 @@ public final class Repairs {
                 .map(Rule::name);
         return Stream.concat(
                         rules.filter(name -> !TIDYING.contains(name)),
-                        Stream.of(MaskFloors.NAME, MaskPaths.NAME, UnlikeOutputs.NAME, Equalize.NAME))
+                        Stream.of(MaskFloors.NAME, MaskPaths.NAME, UnlikeOutputs.NAME, Equalize.NAME, NarrowParts.NAME))
                 .toList();
     }
 
@@ -84,10 +84,12 @@ public final class Repairs {
             kept.addAll(UnlikeOutputs.find(module, settings, statistics, context));
         Settings rest = keeping(kept, settings);
         // Weights that were trained for a grid must stay on it.
-        if (!context.isDisabled(Equalize.NAME)
-                && !TrainedRanges.areIn(module)
-                && Equalize.run(module, rest, statistics, () -> Rehearsal.favoursEqualizing(module, rest, samples))) {
-            context.fired(Equalize.NAME);
+        if (!TrainedRanges.areIn(module)) {
+            if (!context.isDisabled(Equalize.NAME)
+                    && Equalize.run(module, rest, statistics, () -> Rehearsal.favoursEqualizing(module, rest, samples)))
+                context.fired(Equalize.NAME);
+            if (!context.isDisabled(NarrowParts.NAME) && NarrowParts.widen(module, rest, statistics))
+                context.fired(NarrowParts.NAME);
             new RemoveDeadOps().run(module, context);
         }
         context.timed("repair-with-data", start);

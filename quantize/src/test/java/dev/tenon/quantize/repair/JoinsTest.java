@@ -2,8 +2,11 @@ package dev.tenon.quantize.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.ir.DType;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.quantize.plan.Mode;
+import dev.tenon.testkit.Tensors;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JoinsTest {
     private static final String SCALE = "scale-before-concat",
             BYPASS = "bypass-concat",
+            WIDEN = "widen-concat-part",
             OUTPUTS = "join-outputs-in-float";
 
     /** {@code %all} has four coordinates up to this size, and then four scores. */
@@ -110,5 +114,27 @@ class JoinsTest {
     void whoeverInsistsOnIntegersIsWarned() {
         Example.Run run = detector(640, RETURNED).strict(Mode.INT8).assertLeftAlone(OUTPUTS);
         assertThat(run.context().warnings()).singleElement().asString().contains("make its parts separate outputs");
+    }
+
+    /** A dense layer reads {@code %all}, with weights for the coordinates that are this much smaller than the others. */
+    private static Example weighed(double size, double smaller, String last) {
+        double[] weights = Tensors.random(1, DType.F32, 8, 8).doubles();
+        Arrays.setAll(weights, i -> i % 8 < 4 ? weights[i] / smaller : weights[i]);
+        return detector(
+                size,
+                "%%w = const %s\n%%d = tfl.fully_connected(%%all, %%w, %%n)\n%s"
+                        .formatted(Example.literal(Tensors.of(DType.F32, weights, 8, 8)), last));
+    }
+
+    @Test
+    void aNarrowPartWithLargeWeightsIsWidened() {
+        weighed(640, 640, "%y = tfl.abs(%d)").assertGains(WIDEN, 35, 25);
+    }
+
+    @Test
+    void oneThatIsWideEnoughOrHardlyMattersOrHasOtherReadersIsNot() {
+        weighed(4, 4, "%y = tfl.abs(%d)").assertLeftAlone(WIDEN);
+        weighed(640, 1, "%y = tfl.abs(%d)").assertLeftAlone(WIDEN);
+        weighed(640, 640, "%y = tfl.add(%d, %all)").assertLeftAlone(WIDEN);
     }
 }

@@ -66,7 +66,7 @@ class MasksTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-1.0e9", "-10000.0", "-1.0e18"})
+    @ValueSource(strings = {"-1.0e9", "-10000.0", "-1000.0", "-1.0e18"})
     void aMaskOfBooleansIsSelected(String size) {
         Example.Run run = attention("2x1x8xi1", inverted(size)).assertGains(SELECT, 30, 25);
         assertThat(run.floatOps()).isEmpty();
