@@ -24,7 +24,7 @@ record KerasSource(KerasModel model) implements Source {
 
     @Override
     public IrModule imported(ConvertOptions options, PassContext context) {
-        return model.importModule(options.importOptions());
+        return model.importModule(options.importOptions(), context::warn);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.Shape;
@@ -53,6 +54,8 @@ class KerasLayerVersionsTest {
             2.3.1    | Activation     | 'activation': 'leaky_relu' | {} | "leaky_relu" is not built into
             2.15.0   | Activation     | 'activation': 'hard_swish' | {} | "hard_swish" is not built into
             3.8.0    | Activation     | 'activation': {'module': 'builtins', 'class_name': 'function', 'config': 'mish'} | {} | "mish" is not built into
+            2.12.0   | Activation     | 'activation': 'mish'       | {} | "mish" is not built into
+            2.15.0   | Activation     | 'activation': 'silu'       | {} | "silu" is not built into
             2.15.0   | LayerScale     | 'init_values': 0.1         | {} | custom Python code
             2.15.0   | Dropout        | 'rate': 0.5                | {'training': true} | training=True
             2.2.4-tf | UpSampling2D   | 'size': 2, 'interpolation': 'bilinear' | {} | its interpolation changed
@@ -76,6 +79,22 @@ class KerasLayerVersionsTest {
         assertThatThrownBy(() -> Tenon.load(model).convert())
                 .isInstanceOf(TenonException.class)
                 .hasMessageContainingAll(kind + " layer", why);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            2.2.4-tf | 'swish' | true
+            2.3.1    | 'swish' | true
+            2.3.0-tf | 'swish' | false
+            2.13.1   | 'mish'  | false
+            3.8.0    | 'silu'  | false
+            3.8.0    | {'module': 'builtins', 'class_name': 'function', 'config': 'swish'} | true
+            """)
+    void warnsOfAnActivationThatMayBeTheUsers(String version, String activation, boolean warns) throws IOException {
+        Path model = model(version, "Activation", "'activation': " + activation, "{}");
+        assertThat(Tenon.load(model).convert().warnings())
+                .hasSize(warns ? 1 : 0)
+                .allMatch(warning -> warning.contains("read as tf.nn.swish"));
     }
 
     /** A fixture that has no weights, with one layer for its model. */

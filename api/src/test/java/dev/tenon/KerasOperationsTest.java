@@ -81,6 +81,28 @@ class KerasOperationsTest {
         }
     }
 
+    /** Only a column that Keras 3.7 would add as a row is in doubt. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            3.6.0 | [[1.0], [2.0]] | 1 | 2
+            3.7.0 | [1.0, 2.0]     | 2 | 1
+            3.7.0 | [[[1.0, 2.0]]] | 2 | 1
+            """)
+    void addsABias(String version, String bias, float topRight, float bottomLeft) throws IOException {
+        String layer = """
+                'module': 'keras.src.ops.numpy', 'class_name': 'Add', 'config': {'name': 'y'},
+                'inbound_nodes': [{'args': [%s, %s], 'kwargs': {}}]
+                """.formatted(X, bias);
+        Path file = folder.resolve("model.tflite");
+        Tenon.load(model(version, "[null, 2, 2]", "float32", layer)).convert().write(file);
+        Shape shape = Shape.of(1, 2, 2);
+        try (LiteRt interpreter = LiteRt.load(file, LiteRt.Kernels.BUILTIN)) {
+            Tensors.assertClose(
+                    List.of(Tensor.ofFloats(shape, 11, topRight, bottomLeft, 2)),
+                    interpreter.run(List.of(Tensor.ofFloats(shape, 10, 0, 0, 0))));
+        }
+    }
+
     private void assertRefused(String version, String layer, String why) throws IOException {
         Path file = model(version, "[null, 2, 2]", "float32", layer);
         assertThatThrownBy(() -> Tenon.load(file).convert())

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -72,20 +73,20 @@ public final class KerasModel {
 
     private Variables learnWhole() {
         Variables variables = Variables.of(file.model());
-        new Tracer(topology, Selection.of(topology, ImportOptions.DEFAULTS)).trace(variables);
+        new Tracer(topology, Selection.of(topology, ImportOptions.DEFAULTS)).learn(variables);
         return variables;
     }
 
     /** Synchronized, because a trace walks the variables as if to add to them. */
-    public synchronized IrModule importModule(ImportOptions options) {
+    public synchronized IrModule importModule(ImportOptions options, Consumer<String> warnings) {
         return explained(() -> {
             Tracer tracer = new Tracer(topology, Selection.of(topology, options));
-            if (whole != null && options.outputs().isEmpty()) return tracer.trace(whole);
+            if (whole != null && options.outputs().isEmpty()) return tracer.trace(whole, warnings);
             // Other outputs may need layers that the model's own do not, and a nested model is read only as a whole.
             Variables variables = whole == null ? Variables.of(file.model()) : learnWhole();
-            tracer.trace(variables);
+            tracer.learn(variables);
             file.weights().fill(variables);
-            return tracer.trace(variables);
+            return tracer.trace(variables, warnings);
         });
     }
 
@@ -113,7 +114,8 @@ public final class KerasModel {
             }
             return outputs;
         }
-        Func function = importModule(ImportOptions.DEFAULTS).entryPoints().getFirst();
+        Func function =
+                importModule(ImportOptions.DEFAULTS, _ -> {}).entryPoints().getFirst();
         List<String> names = Signature.of(function).outputs();
         for (Value result : function.results())
             outputs.add(new TensorInfo(names.get(outputs.size()), new TensorType(result.dtype(), result.shape())));

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Builds the function that computes the selected part of a model. */
 final class Tracer {
@@ -62,7 +63,8 @@ final class Tracer {
     /** Runs the layers before a cut to learn its type. They may be the very ones that cannot be converted. */
     private TensorType typeAtCut(Feed cut) {
         Func scratch = IrModule.create().addFunction(KerasModel.SIGNATURE);
-        Network network = new Network(new Graph(scratch.body()), model, Variables.of(model.model()), false);
+        Graph graph = new Graph(scratch.body(), _ -> {});
+        Network network = new Network(graph, model, Variables.of(model.model()), false);
         TensorType unknown = TensorType.unranked(
                 Policy.of(model.layer(cut.link().node()).config().get("dtype")).compute());
         for (Topology.Port port : model.inputs()) {
@@ -86,10 +88,15 @@ final class Tracer {
                 "cut before the layer that makes the mask, or after the last one that uses it");
     }
 
-    IrModule trace(Variables variables) {
+    /** Adds the weights that the layers ask for to {@code variables}. */
+    void learn(Variables variables) {
+        trace(variables, _ -> {});
+    }
+
+    IrModule trace(Variables variables, Consumer<String> warnings) {
         IrModule module = IrModule.create();
         Func function = module.addFunction(KerasModel.SIGNATURE);
-        Graph graph = new Graph(function.body());
+        Graph graph = new Graph(function.body(), warnings);
         Network network = new Network(graph, model, variables, false);
         inputs.forEach((link, type) ->
                 network.feed(link, new Nest.Masked(function.body().addArgument(type))));

@@ -9,6 +9,7 @@ import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.config.Refusal;
 import dev.tenon.keras.config.Variables;
+import dev.tenon.keras.config.Version;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfNn;
@@ -18,7 +19,7 @@ import java.util.stream.LongStream;
 
 /** The functions that an {@code activation} option can name. */
 public final class Activations {
-    /** In a Keras 2 file, any other name is that of a user's own function. */
+    /** In a Keras 2 file, any other name is that of a user's own function. Its silu is saved as swish. */
     private static final Set<String> IN_KERAS_2 = Set.of(
             "linear",
             "relu",
@@ -34,7 +35,6 @@ public final class Activations {
             "softsign",
             "exponential",
             "swish",
-            "silu",
             "mish",
             "softmax",
             "softmax_v2",
@@ -43,9 +43,6 @@ public final class Activations {
 
     /** TensorFlow's functions, which Keras serializes as it does a user's. */
     private static final Set<String> OF_TENSORFLOW = Set.of("swish", "softmax_v2", "log_softmax_v2");
-
-    /** Before Keras 2.4 users wrote their own: an exact or an approximate one, or with a slope of their choice. */
-    private static final Set<String> HOME_MADE = Set.of("gelu", "leaky_relu");
 
     private Activations() {}
 
@@ -56,6 +53,7 @@ public final class Activations {
             String name = activation.get("config").string();
             boolean builtIn = activation.get("module").string("").matches("(keras|tf_keras|tensorflow)\\..*");
             if (!builtIn && !OF_TENSORFLOW.contains(name)) throw custom(name);
+            if (!builtIn && name.equals("swish")) warnOfSwish(call);
             return named(call, name, x);
         }
         if (activation.isOfClass("__lambda__")) throw custom("lambda");
@@ -70,8 +68,8 @@ public final class Activations {
     public static Value named(Call call, String name, Value x) {
         Graph g = call.graph();
         boolean keras3 = call.version().isKeras3();
-        if (!keras3 && !IN_KERAS_2.contains(name)) throw custom(name);
-        if (HOME_MADE.contains(name) && !call.version().isAtLeast(2, 4)) throw custom(name);
+        if (!keras3 && !isInKeras2(name, call.version())) throw custom(name);
+        if (name.equals("swish") && !hasSwish(call.version())) warnOfSwish(call);
         return switch (name) {
             case "linear" -> x;
             case "relu" -> g.call(TfMath.RELU, x);
@@ -104,6 +102,26 @@ public final class Activations {
             case "sparsemax" -> sparsemax(g, x);
             default -> throw custom(name);
         };
+    }
+
+    /** Until Keras had a function, users wrote their own: an approximate one, say, or with a slope of their choice. */
+    private static boolean isInKeras2(String name, Version version) {
+        return switch (name) {
+            case "gelu", "leaky_relu" -> version.isAtLeast(2, 4);
+            case "mish" -> version.isAtLeast(2, 13);
+            default -> IN_KERAS_2.contains(name);
+        };
+    }
+
+    private static boolean hasSwish(Version version) {
+        return version.isAtLeast(2, version.inTensorFlow() ? 3 : 4);
+    }
+
+    /** The file shows that it is not Keras's function, but not whether it is TensorFlow's or the user's. */
+    private static void warnOfSwish(Call call) {
+        call.graph()
+                .warn("the activation \"swish\" is not Keras's own, and is read as tf.nn.swish, x * sigmoid(x);"
+                        + " if yours computes something else, " + Refusal.EXPORT);
     }
 
     private static Refusal custom(String name) {

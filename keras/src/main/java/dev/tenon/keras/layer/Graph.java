@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +37,15 @@ public final class Graph extends Builder {
     private final Map<Variables, String> statePrefixes = new HashMap<>();
     private final Map<String, TensorType> stateTypes = new HashMap<>();
     private final Map<Value, Nest.Masked> remasked = new HashMap<>();
+    private final Consumer<String> warnings;
 
-    public Graph(Block block) {
+    public Graph(Block block, Consumer<String> warnings) {
         super(Tf.CONST, block, Location.UNKNOWN);
+        this.warnings = warnings;
+    }
+
+    void warn(String warning) {
+        warnings.accept(warning);
     }
 
     /** A scalar of the type of {@code like}. */

@@ -143,7 +143,9 @@ final class Elementwise {
 
     private static Value add(Invocation op) {
         List<Value> pair = op.promoted(pair(op));
-        if (op.isKerasOp() && isMisplacedBias(pair.get(0).shape(), pair.get(1).shape()))
+        if (op.isKerasOp()
+                && op.call().version().isAtLeast(3, 7)
+                && isMisplacedBias(pair.get(0).shape(), pair.get(1).shape()))
             throw Refusal.unsupported(
                     "Keras's backends disagree on the sum of " + pair.get(0).shape() + " and "
                             + pair.get(1).shape(),
@@ -151,7 +153,7 @@ final class Elementwise {
         return apply(op, TfMath.ADD_V2, pair);
     }
 
-    /** On TensorFlow, Keras takes an addend with one long axis for a bias, and finds its axis by the length alone. */
+    /** On TensorFlow, Keras from 3.7 takes an addend with one long axis for a bias, and finds its axis by length. */
     private static boolean isMisplacedBias(Shape x, Shape addend) {
         if (x.rank() < 2 || !addend.isStatic() || addend.size() < 2) return false;
         long length = addend.size();
