@@ -18,7 +18,12 @@ final class Encoding {
             boolean whole = data.heapBase().orElse(data) instanceof float[] array && array.length == n;
             return whole ? (float[]) data.heapBase().orElseThrow() : data.toArray(JAVA_FLOAT_UNALIGNED);
         }
-        return narrow(toDoubles(dtype, data, n));
+        if (dtype != DType.I8) return narrow(toDoubles(dtype, data, n));
+        // Quantized weights are too many to go by way of longs and doubles.
+        byte[] in = data.toArray(JAVA_BYTE);
+        float[] out = new float[n];
+        for (int i = 0; i < n; i++) out[i] = in[i];
+        return out;
     }
 
     static double[] toDoubles(DType dtype, MemorySegment data, int n) {

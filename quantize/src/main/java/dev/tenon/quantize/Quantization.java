@@ -9,6 +9,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.target.Operators;
 import dev.tenon.quantize.calibrate.Data;
+import dev.tenon.quantize.calibrate.HeldWeights;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.explain.LayerErrors;
 import dev.tenon.quantize.explain.SampleBudget;
@@ -41,7 +42,10 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
             if (minSnr.isPresent()) throw nothingToMeasure("there are no samples", "give some with --calibration");
             return new Outcome(settings, quantize(module, settings).floatOps(), samples, List.of(), List.of());
         }
+        return HeldWeights.during(module, () -> quantizeAndMeasure(module, samples));
+    }
 
+    private Outcome quantizeAndMeasure(IrModule module, List<Sample> samples) {
         IrModule original = module.copy();
         Settings chosen = minSnr.isPresent() ? settings.with(search(original, samples)) : settings;
         Quantizer.Result result = quantize(module, chosen);

@@ -22,10 +22,10 @@ import java.util.Set;
  */
 final class Budget {
     /** For running the samples, and as much again for fitting. */
-    private static final long WORK = 12_000_000_000L;
+    private static final long WORK = 8_000_000_000L;
 
     /** Coarse weights have far more to gain. */
-    private static final int COARSE_FACTOR = 16;
+    private static final int COARSE_FACTOR = 24;
 
     /** Copying and rounding an element takes as long as this many multiplications in a matrix product. */
     private static final int ELEMENT_COST = 40;

@@ -77,28 +77,39 @@ final class Filters {
      * ones before have moved its optimum: Babai's nearest plane, which is also what GPTQ computes.
      */
     void round(Patches.Block block, int fitting) {
-        int[] features = block.features();
-        float[][] factor = block.factor();
         float[][] lacking = new float[sums.length][];
         Arrays.setAll(lacking, i -> goal.shortfall(i, sums[i]));
         float[][] pull = Matrices.dots(block.rows(), lacking, fitting);
+        Matrices.addProduct(sums, substitute(block.features(), block.factor(), pull), block.rows());
+    }
+
+    /** Forwards through the factor, and then backwards with rounding. Gives the changes, by channel and then by feature. */
+    private float[][] substitute(int[] features, float[][] factor, float[][] pull) {
         for (int k = 0; k < features.length; k++) {
             for (int j = 0; j < k; j++) Matrices.addTimes(pull[k], -factor[k][j], pull[j]);
-            for (int i = 0; i < sums.length; i++) pull[k][i] /= factor[k][k];
+            divide(pull[k], factor[k][k]);
         }
         float[][] changes = new float[sums.length][features.length];
         for (int k = features.length - 1; k >= 0; k--) {
             float[] change = pull[k];
-            for (int i = 0; i < sums.length; i++) {
-                float old = weights[i][features[k]];
-                float best = old + change[i] / factor[k][k];
-                float rounded = nearest(best, scales[i], highest);
-                weights[i][features[k]] = rounded;
-                change[i] = rounded - old;
-                changes[i][k] = change[i];
-            }
+            divide(change, factor[k][k]);
+            move(features[k], change, changes, k);
             for (int j = 0; j < k; j++) Matrices.addTimes(pull[j], -factor[k][j], change);
         }
-        Matrices.addProduct(sums, changes, block.rows());
+        return changes;
+    }
+
+    /** Moves one feature's weights to the steps nearest to a wanted change, which becomes the change that was made. */
+    private void move(int feature, float[] change, float[][] changes, int column) {
+        for (int i = 0; i < change.length; i++) {
+            float old = weights[i][feature];
+            weights[i][feature] = nearest(old + change[i], scales[i], highest);
+            change[i] = weights[i][feature] - old;
+            changes[i][column] = change[i];
+        }
+    }
+
+    private static void divide(float[] values, float divisor) {
+        for (int i = 0; i < values.length; i++) values[i] /= divisor;
     }
 }

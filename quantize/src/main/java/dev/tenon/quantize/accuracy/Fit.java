@@ -16,6 +16,9 @@ final class Fit {
     /** Fewer places than this say too little about how features go together. */
     private static final int MIN_PLACES = 32;
 
+    /** With more unknowns than this, damping leaves fine weights almost where plain rounding puts them. */
+    private static final int MOST_FEATURES_PER_PLACE = 4;
+
     private final Layer layer;
     private final Places places;
     private final QuantizedType covering;
@@ -40,7 +43,8 @@ final class Fit {
         if (!layer.hasBias()) usable.remove(Technique.CORRECT_BIAS);
         if (covering.axis() == QuantizedType.PER_TENSOR || !Scales.canGain(layer))
             usable.remove(Technique.SEARCH_SCALES);
-        if (places.fitting < MIN_PLACES) usable.remove(Technique.FIT_ROUNDING);
+        int needed = layer.isCoarse() ? 0 : layer.features() / MOST_FEATURES_PER_PLACE;
+        if (places.fitting < Math.max(needed, MIN_PLACES)) usable.remove(Technique.FIT_ROUNDING);
         correctsBias = usable.contains(Technique.CORRECT_BIAS);
         nearest = new Candidate(layer.outputs, Set.of());
         corrected = correctsBias ? new Candidate(layer.outputs, Set.of(Technique.CORRECT_BIAS)) : null;

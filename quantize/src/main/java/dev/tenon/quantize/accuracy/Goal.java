@@ -13,9 +13,11 @@ final class Goal {
     private final Places places;
     private final float[][] least;
     private final float[][] most;
+    private final float[] scratch;
 
     Goal(Places places, int firstOutput, int outputs, Range limits) {
         this.places = places;
+        scratch = new float[places.count];
         least = new float[outputs][];
         most = new float[outputs][places.count];
         for (int i = 0; i < outputs; i++) {
@@ -34,32 +36,42 @@ final class Goal {
 
     /** What a channel's sums lack at each place. */
     float[] shortfall(int output, float[] sums) {
-        float[] from = least[output], to = most[output], lacking = new float[sums.length];
-        for (int i = 0; i < sums.length; i++) lacking[i] = Math.min(Math.max(sums[i], from[i]), to[i]) - sums[i];
+        float[] lacking = new float[sums.length];
+        subtract(least[output], most[output], sums, lacking);
         return lacking;
+    }
+
+    private static void subtract(float[] least, float[] most, float[] sums, float[] lacking) {
+        for (int i = 0; i < sums.length; i++) lacking[i] = Math.min(Math.max(sums[i], least[i]), most[i]) - sums[i];
     }
 
     /** Adds to a channel's sums the constant that fits best, and returns it. */
     float centre(int output, float[] sums) {
         float total = 0;
         for (int step = 0; step < BIAS_STEPS; step++) {
-            float[] lacking = shortfall(output, sums);
-            int counting = 0;
-            for (int i = 0; i < places.fitting; i++) counting += lacking[i] != 0 ? 1 : 0;
+            subtract(least[output], most[output], sums, scratch);
             // One more place, which asks for no change, tempers a channel that was seldom active.
-            float shift = Matrices.mean(lacking, places.fitting) * places.fitting / (counting + 1);
+            float shift =
+                    Matrices.mean(scratch, places.fitting) * places.fitting / (nonzeros(scratch, places.fitting) + 1);
             Matrices.add(sums, shift);
             total += shift;
         }
         return total;
     }
 
+    private static int nonzeros(float[] values, int length) {
+        int count = 0;
+        // Without a branch, which would be mispredicted for every other ReLU.
+        for (int i = 0; i < length; i++) count += -(Float.floatToRawIntBits(values[i]) & Integer.MAX_VALUE) >>> 31;
+        return count;
+    }
+
     /** The squared error at each held-out place, over all channels. */
     float[] losses(float[][] sums) {
         float[] losses = new float[places.count];
         for (int output = 0; output < sums.length; output++) {
-            float[] lacking = shortfall(output, sums[output]);
-            for (int i = 0; i < losses.length; i++) losses[i] += lacking[i] * lacking[i];
+            subtract(least[output], most[output], sums[output], scratch);
+            Matrices.addSquares(losses, scratch);
         }
         return Arrays.copyOfRange(losses, places.fitting, places.count);
     }

@@ -43,6 +43,10 @@ final class Matrices {
         for (int i = 0; i < sums.length; i++) sums[i] += factor * terms[i];
     }
 
+    static void addSquares(float[] sums, float[] terms) {
+        for (int i = 0; i < sums.length; i++) sums[i] += terms[i] * terms[i];
+    }
+
     static void add(float[] sums, float term) {
         for (int i = 0; i < sums.length; i++) sums[i] += term;
     }

@@ -79,11 +79,14 @@ final class Patches {
         float[][] chosen = new float[features.length][];
         Arrays.setAll(chosen, k -> rows[features[k]]);
         float[][] factor = Matrices.dots(chosen, chosen, fitting);
-        for (int i = 0; i < features.length; i++) {
-            float[] row = factor[i];
-            for (int j = 0; j < i; j++) row[j] = (row[j] - Matrices.dot(row, factor[j], j)) / factor[j][j];
-            row[i] = (float) Math.sqrt(Math.max(row[i] - Matrices.dot(row, row, i), 0) + damping[features[i]]);
-        }
+        for (int i = 0; i < features.length; i++) factorRow(factor, i, damping[features[i]]);
         return new Block(features, chosen, factor);
+    }
+
+    /** A method of its own, or the JIT would compile the matrix product again with each loop. */
+    private static void factorRow(float[][] factor, int i, float damping) {
+        float[] row = factor[i];
+        for (int j = 0; j < i; j++) row[j] = (row[j] - Matrices.dot(row, factor[j], j)) / factor[j][j];
+        row[i] = (float) Math.sqrt(Math.max(row[i] - Matrices.dot(row, row, i), 0) + damping);
     }
 }
