@@ -51,7 +51,7 @@ def case(name, body, *inputs, formats=BOTH):
 
 def randomize(model, rng):
     for weight in model.weights:
-        if "float" in str(weight.dtype):
+        if "float" in str(getattr(weight, "dtype", "")):  # Keras 2 lists a vocabulary too, which has none
             low = 0.3 if "variance" in weight.name else -0.8
             weight.assign(rng.uniform(low, 0.8, tuple(weight.shape)).astype("float32"))
     for layer in model._flatten_layers():

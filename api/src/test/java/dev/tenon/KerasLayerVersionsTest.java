@@ -63,6 +63,7 @@ class KerasLayerVersionsTest {
             2.15.0   | Discretization | 'num_bins': 3              | {} | boundaries were learnt
             3.8.0    | Discretization | 'bin_boundaries': [0], 'sparse': true | {} | sparse=true
             3.8.0    | IntegerLookup  | 'vocabulary': null         | {} | vocabulary is not in
+            3.8.0    | IntegerLookup  | 'vocabulary': [-1]         | {} | vocabulary is empty
             3.8.0    | Conv2D         | 'filters': 2, 'kernel_size': 1, 'groups': 2 | {} | a divisor of the channels
             3.8.0    | Conv2D         | 'filters': 1, 'kernel_size': 1, 'padding': 'full' | {} | padding="full"
             2.15.0   | DepthwiseConv2D | 'kernel_size': 1, 'strides': 2, 'dilation_rate': 2 | {} | strides together with

@@ -45,6 +45,10 @@ public final class Json {
         return new Json(key, flag, null, null);
     }
 
+    public static Json of(String key, long number) {
+        return new Json(key, number, null, null);
+    }
+
     /** Tuples, which Keras wraps in an object, become lists. */
     public static Json parse(byte[] text) throws IOException {
         try (JsonParser parser = FACTORY.createParser(text)) {

@@ -1,6 +1,7 @@
 package dev.tenon.keras.config;
 
 import dev.tenon.ir.Texts;
+import java.util.List;
 
 /** A layer, or a model, as the file describes it. */
 public record LayerSpec(Json json) {
@@ -37,6 +38,12 @@ public record LayerSpec(Json json) {
     /** The same layer, with a switch set. */
     public LayerSpec with(String option, boolean flag) {
         return new LayerSpec(json.with("config", config().with(option, flag)));
+    }
+
+    /** The same layer, with a list for an option. */
+    public LayerSpec with(String option, List<Json> items) {
+        return new LayerSpec(
+                json.with("config", config().with(option, config().get(option).withItems(items))));
     }
 
     public String describe() {

@@ -72,7 +72,8 @@ public record KerasFile(LayerSpec model, Version version, Weights weights) {
                 : Configs.version(
                         parts.name(),
                         parts.json(Parts.METADATA).get("keras_version").string());
-        return new KerasFile(model, version, weights == null ? parts.weights() : weightsAt(weights));
+        return new KerasFile(
+                Vocabularies.addTo(model, parts), version, weights == null ? parts.weights() : weightsAt(weights));
     }
 
     private static KerasFile hdf5(Hdf5 root, @Nullable Path weights) {

@@ -4,23 +4,31 @@ import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Texts;
 import dev.tenon.keras.config.Json;
 import dev.tenon.tensorflow.io.MappedFiles;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The files of a .keras archive, zipped or not.
  *
  * @param name what messages call the whole
+ * @param assets lists the files below {@link #ASSETS}, with their sizes
  */
-record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
-    static final String CONFIG = "config.json", METADATA = "metadata.json";
+record Parts(String name, Function<String, @Nullable MemorySegment> reader, Supplier<Map<String, Long>> assets) {
+    static final String CONFIG = "config.json", METADATA = "metadata.json", ASSETS = "assets";
     static final String WEIGHTS = "model.weights.h5", SHARD_INDEX = "model.weights.json", NUMPY = "model.weights.npz";
 
     static final List<String> BESIDE_CONFIG = List.of(METADATA, WEIGHTS, SHARD_INDEX);
@@ -33,7 +41,31 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
     static Parts in(Path folder) {
         return new Parts(
                 folder.toString(),
-                name -> Files.exists(folder.resolve(name)) ? MappedFiles.map(folder.resolve(name)) : null);
+                name -> Files.exists(folder.resolve(name)) ? MappedFiles.map(folder.resolve(name)) : null,
+                () -> assetsIn(folder));
+    }
+
+    private static Map<String, Long> assetsIn(Path folder) {
+        Map<String, Long> sizes = new TreeMap<>();
+        if (!Files.isDirectory(folder.resolve(ASSETS))) return sizes;
+        try (Stream<Path> files = Files.walk(folder.resolve(ASSETS))) {
+            for (Path file : files.filter(Files::isRegularFile).toList())
+                sizes.put(folder.relativize(file).toString().replace(File.separatorChar, '/'), Files.size(file));
+            return sizes;
+        } catch (IOException | UncheckedIOException e) {
+            throw new Diagnostic(
+                    "unreadable-file",
+                    "cannot list " + folder.resolve(ASSETS),
+                    String.valueOf(e.getMessage()),
+                    "check its permissions");
+        }
+    }
+
+    private static Map<String, Long> assetsIn(Zip zip, String folder) {
+        Map<String, Long> sizes = new TreeMap<>();
+        for (String name : zip.names())
+            if (name.startsWith(folder + ASSETS + "/")) sizes.put(name.substring(folder.length()), zip.size(name));
+        return sizes;
     }
 
     /** The folders of an archive that hold a model. Somebody who zips one again often adds a folder at the top. */
@@ -53,7 +85,7 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
             throw Errors.unsupported(
                     file, "it holds several models", "unpack it, and give one of " + Texts.quoteSome(folders));
         String folder = folders.contains("") ? "" : folders.getFirst();
-        return new Parts(file, name -> zip.read(folder + name));
+        return new Parts(file, name -> zip.read(folder + name), () -> assetsIn(zip, folder));
     }
 
     Json json(String part) {
@@ -83,7 +115,7 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
         return new TreeWeights(name, shards);
     }
 
-    private MemorySegment read(String part) {
+    MemorySegment read(String part) {
         MemorySegment content = reader.apply(part);
         if (content == null) throw missing(part);
         return content;
@@ -94,7 +126,7 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader) {
                 "missing-file", name + " has no " + part, "", "copy, download or save the whole model again");
     }
 
-    private String describe(String part) {
+    String describe(String part) {
         return part + " in " + name;
     }
 }

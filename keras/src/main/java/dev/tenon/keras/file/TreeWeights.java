@@ -8,19 +8,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The layout of .keras files: a group for each part, named after its attribute or, in a list, after its class. */
 final class TreeWeights implements KerasFile.Weights {
-    private static final Pattern NUMBERED = Pattern.compile("(.*)_(\\d{1,9})");
-    private static final Pattern WORD_START = Pattern.compile("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])");
     private static final Set<String> FOR_TRAINING = Set.of("optimizer", "seed_generator");
     private static final int MAX_DEPTH = 200;
 
@@ -61,7 +56,7 @@ final class TreeWeights implements KerasFile.Weights {
     }
 
     /** Keras stores a part under whichever attribute it finds first, which differs between versions. */
-    private static String attribute(String name) {
+    static String attribute(String name) {
         if (name.equals("_layer_checkpoint_dependencies")) return "layers";
         return name.startsWith("_") ? name.substring(1) : name;
     }
@@ -99,20 +94,15 @@ final class TreeWeights implements KerasFile.Weights {
     private static void matchList(Assignment assignment, Variables owner, List<Variables> parts, Node list) {
         Map<String, List<Variables>> byClass = new LinkedHashMap<>();
         for (Variables part : parts) {
-            String kind = Objects.requireNonNull(part.layer()).kind();
-            if (kind.equals("GroupQueryAttention")) kind = "GroupedQueryAttention"; // the class behind the public name
-            String name = WORD_START.matcher(kind).replaceAll("_");
-            byClass.computeIfAbsent(name.toLowerCase(Locale.ROOT), _ -> new ArrayList<>())
+            byClass.computeIfAbsent(ItemName.stemOf(part), _ -> new ArrayList<>())
                     .add(part);
         }
         Map<String, Node> unused = new LinkedHashMap<>();
         Map<String, SortedMap<Integer, Node>> stored = new HashMap<>();
         list.children.forEach((name, node) -> {
-            Matcher numbered = NUMBERED.matcher(name);
-            String kind = numbered.matches() ? numbered.group(1) : name;
-            int number = numbered.matches() ? Integer.parseInt(numbered.group(2)) : 0;
-            if (byClass.containsKey(kind))
-                stored.computeIfAbsent(kind, _ -> new TreeMap<>()).put(number, node);
+            ItemName item = ItemName.parse(name);
+            if (byClass.containsKey(item.stem()))
+                stored.computeIfAbsent(item.stem(), _ -> new TreeMap<>()).put(item.number(), node);
             else unused.put(name, node);
         });
         byClass.forEach((kind, layers) -> matchClass(

@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.zip.CRC32;
 import java.util.zip.DataFormatException;
@@ -68,6 +69,12 @@ final class Zip {
 
     Set<String> names() {
         return entries.keySet();
+    }
+
+    /** How many bytes {@link #read} gives for one of the {@link #names}. */
+    long size(String name) {
+        Entry entry = Objects.requireNonNull(entries.get(name));
+        return entry.method == STORED ? entry.packedSize : entry.size;
     }
 
     /** Null if there is no such entry. */

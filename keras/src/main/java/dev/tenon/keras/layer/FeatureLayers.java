@@ -141,7 +141,16 @@ final class FeatureLayers {
         Graph g = call.graph();
         call.options().ignore("dtype", "vocabulary_dtype", "vocabulary_size", "has_input_vocabulary", "max_tokens");
         Json given = call.option("vocabulary"), maskToken = call.option("mask_token");
-        if (given.isNull() || given.isString()) throw Refusal.unsupported("its vocabulary is not in its configuration");
+        if (given.isNull()) {
+            throw Refusal.unsupported(
+                    "its vocabulary is not in the file; only a .keras archive has it, among its assets",
+                    "save the model that has the vocabulary as .keras, and convert the whole archive");
+        }
+        if (given.isString()) {
+            throw Refusal.unsupported(
+                    "the model has only the path of its vocabulary, " + given + ", which Tenon does not open",
+                    "give the layer its vocabulary as a list, and save the model again");
+        }
         if (call.option("invert").bool(false)) throw call.option("invert").unsupported();
         if (!call.option("oov_method").string("floormod").equals("floormod"))
             throw call.option("oov_method").unsupported();
@@ -157,6 +166,9 @@ final class FeatureLayers {
                 && IntStream.range(0, (int) firstToken)
                         .allMatch(i -> all[i] == (i < firstUnknown ? maskToken.integer() : unknownToken));
         long[] tokens = listsSpecial ? Arrays.copyOfRange(all, (int) firstToken, all.length) : all;
+        if (tokens.length == 0)
+            throw Refusal.unsupported(
+                    "its vocabulary is empty", "call adapt() or set_vocabulary(), and save the model again");
 
         Value x = g.cast(call.input(), DType.I64);
         Value hits = g.call(TfMath.EQUAL, g.expand(x, -1), Tensor.ofLongs(DType.I64, Shape.of(tokens.length), tokens));
