@@ -7,6 +7,7 @@ import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.target.Device;
 import dev.tenon.quantize.Outcome;
 import dev.tenon.quantize.Quantization;
+import dev.tenon.quantize.calibrate.RangeChoice;
 import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
@@ -18,6 +19,10 @@ record Quantizing(Outcome outcome, long floatSize) {
     static void check(QuantizeOptions options, Device device) {
         Settings settings = options.settings();
         settings.requireConsistent();
+        options.calibration().ifPresent(data -> {
+            if (data.statisticsFile != null) settings.requireIntegerMode("--save-statistics");
+            if (!(data.ranges instanceof RangeChoice.LeastError)) settings.requireIntegerMode("--ranges");
+        });
         for (Mode mode : settings.recipe().modes()) {
             if (device != Device.MICRO || mode == Mode.FLOAT || mode.isInteger()) continue;
             throw new TenonException(

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.tenon.NdArray;
 import dev.tenon.NumpyFiles;
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.testkit.GraphNode;
 import dev.tenon.testkit.LiteRt;
@@ -181,6 +182,29 @@ class QuantizeFlagsTest {
 
         assertThat(run.status()).isZero();
         assertThat(run.err()).startsWith("warning: nothing was quantized");
+    }
+
+    @Test
+    void aSearchThatKeepsEverythingFloatSaysSo() throws IOException {
+        Run run = convert(dense("Relu"), "--quantize=dynamic", "--calibration", saved(ROWS), "--min-snr=100");
+        assertThat(run.err()).contains("nothing was quantized", "kept in float");
+    }
+
+    @Test
+    void rangesAndStatisticsAreOnlyForIntegerActivations() {
+        String data = "--calibration=" + saved(IMAGES);
+        convert(CLASSIFIER, "--quantize=dynamic", data, "--ranges=min-max")
+                .failed(2, "invalid-option", "--ranges does not go with the mode dynamic");
+        convert(CLASSIFIER, "--quantize=int4", data, "--save-statistics", folder.resolve("s"))
+                .failed(2, "invalid-option", "--save-statistics does not go with the mode int4");
+    }
+
+    @Test
+    void anInputThatIsAlwaysZeroIsPointedOut() throws IOException {
+        Path zeros = saved(Tensor.ofFloats(Shape.of(4, 64), new float[256]));
+        Run run = convert(dense("Relu"), "--quantize=int8", "--calibration", zeros);
+        assertThat(run.status()).isZero();
+        assertThat(run.err()).contains("warning: input \"x\" is zero in every calibration sample");
     }
 
     @Test

@@ -15,6 +15,7 @@ import dev.tenon.quantize.explain.LayerErrors;
 import dev.tenon.quantize.explain.SampleBudget;
 import dev.tenon.quantize.explain.SnrSearch;
 import dev.tenon.quantize.explain.Yardstick;
+import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Selector;
@@ -63,8 +64,12 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
 
     private Quantizer.Result quantize(IrModule module, Settings chosen) {
         Quantizer.Result result = new Quantizer(chosen, data, context).run(module);
-        if (Quantized.how(module) == null)
-            context.warn("nothing was quantized: the model has no weights or ops that the mode applies to");
+        if (Quantized.how(module) == null) {
+            context.warn("nothing was quantized: the model has no weights or ops that the mode applies to"
+                    + (chosen.recipe().modes().contains(Mode.FLOAT)
+                            ? ", other than those that are kept in float"
+                            : ""));
+        }
         return result;
     }
 

@@ -9,6 +9,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
@@ -22,9 +23,23 @@ final class Xnnpack implements AutoCloseable {
     private static final SymbolLookup LIBRARY =
             SymbolLookup.libraryLookup(Path.of(Loader.load(tensorflowlite.class)), Arena.global());
 
-    private final MemorySegment delegate =
-            call("TfLiteXNNPackDelegateCreate", FunctionDescriptor.of(ADDRESS, ADDRESS), MemorySegment.NULL);
+    /** As in TensorFlow's own build: signed and unsigned 8-bit ops, and ops that quantize their input. */
+    private static final int FLAGS = 0x01 | 0x02 | 0x40;
+
+    /** That build also keeps a delegated graph when its inputs are resized, and so takes ops of unknown sizes. */
+    private static final int RESIZING = 0x80;
+
+    private final MemorySegment delegate;
     private boolean applied;
+
+    Xnnpack(boolean resizing) {
+        int flags = resizing ? FLAGS | RESIZING : FLAGS;
+        try (Arena arena = Arena.ofConfined()) {
+            // TfLiteXNNPackDelegateOptions: the number of threads, the flags, and fields that stay zero.
+            MemorySegment options = arena.allocateFrom(ValueLayout.JAVA_INT, 0, flags, 0, 0, 0, 0, 0, 0);
+            delegate = call("TfLiteXNNPackDelegateCreate", FunctionDescriptor.of(ADDRESS, ADDRESS), options);
+        }
+    }
 
     /** Acts as the default delegate does: once, and leaving a graph that it cannot take to the builtin kernels. */
     void applyTo(TfLiteInterpreter interpreter) {

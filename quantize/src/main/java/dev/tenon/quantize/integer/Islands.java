@@ -15,6 +15,9 @@ import java.util.Set;
 final class Islands {
     private final Placement placement;
     private final Settings settings;
+    /** As they would be if no island were given up. */
+    private final Carriers carriers;
+
     private final Set<Operation> seen = new HashSet<>();
 
     /** Integer ops that are connected by their activations, and what lies around them. */
@@ -28,13 +31,14 @@ final class Islands {
         boolean needed;
     }
 
-    private Islands(Placement placement, Settings settings) {
+    private Islands(Placement placement, Carriers carriers, Settings settings) {
+        this.carriers = carriers;
         this.placement = placement;
         this.settings = settings;
     }
 
-    static List<Operation> needless(Placement placement, Settings settings) {
-        Islands islands = new Islands(placement, settings);
+    static List<Operation> needless(Placement placement, Carriers carriers, Settings settings) {
+        Islands islands = new Islands(placement, carriers, settings);
         List<Operation> needless = new ArrayList<>();
         for (Operation op : placement.storages().keySet()) {
             if (!islands.seen.add(op)) continue;
@@ -72,7 +76,7 @@ final class Islands {
             island.spared.add(operand);
             island.needed |= !constant.stored().isSmall();
         } else if (producer != null) {
-            visitNeighbour(island, producer);
+            if (carriers.storageOf(operand) == null) visitNeighbour(island, producer);
         } else {
             island.needed |= settings.inputType() != DType.F32;
         }
@@ -82,7 +86,7 @@ final class Islands {
         boolean staysInteger = true;
         for (Use use : result.uses()) {
             Operation user = use.user();
-            if (measures(user)) continue;
+            if (measures(user) || carriers.behind(use) != null) continue;
             if (user.is(Builtin.RETURN)) island.needed |= settings.outputType() != DType.F32;
             else visitNeighbour(island, user);
             staysInteger &= placement.storageOf(user) != null;

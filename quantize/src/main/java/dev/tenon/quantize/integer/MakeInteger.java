@@ -1,11 +1,16 @@
 package dev.tenon.quantize.integer;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Signature;
 import dev.tenon.ir.Texts;
+import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.RemoveDeadOps;
+import dev.tenon.quantize.plan.Range;
 import dev.tenon.quantize.plan.Ranges;
 import dev.tenon.quantize.plan.Settings;
 import java.util.List;
@@ -36,8 +41,20 @@ public final class MakeInteger implements Pass {
         Grids grids = new Grids(module, settings, ranges);
         floatOps = grids.placement().floatOps();
         if (settings.strict() && !floatOps.isEmpty()) throw notAllInteger();
+        for (Func function : module.entryPoints()) warnOfSilentInputs(function, context);
         new Retyping(grids, settings).apply(module);
         new RemoveDeadOps().run(module, context);
+    }
+
+    /** Such as a state that was calibrated only with its first value. No figure measured on the samples shows the harm. */
+    private void warnOfSilentInputs(Func function, PassContext context) {
+        for (Value input : function.arguments()) {
+            Range range = Types.isFloat(input) && !input.isUnused() ? ranges.of(List.of(input), DType.I8) : null;
+            if (range == null || range.low() != 0 || range.high() != 0) continue;
+            context.warn(
+                    "input " + Texts.quote(Signature.of(function).inputs().get(input.index()))
+                            + " is zero in every calibration sample, so integer ops will clip any other value: give typical ones");
+        }
     }
 
     private Diagnostic notAllInteger() {

@@ -42,7 +42,7 @@ public final class Placement {
             if (storages.containsKey(op)) keepFloat(op, "it decides when a loop ends, and rounded might never do so");
         if (!settings.strict()) {
             Fragile.among(ops, all, this).forEach(this::keepFloat);
-            for (Operation op : Islands.needless(this, settings))
+            for (Operation op : Islands.needless(this, new Carriers(all, this, settings.recipe()), settings))
                 keepFloat(op, "between float ops, integers would only add noise");
         }
         carriers = new Carriers(all, this, settings.recipe());

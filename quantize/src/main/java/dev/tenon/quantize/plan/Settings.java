@@ -32,9 +32,14 @@ public record Settings(Recipe recipe, boolean perTensor, DType inputType, DType 
                     "nothing is to be quantized", "every mode is float", "choose another mode, or do not quantize");
         if (perTensor && EnumSet.of(Mode.FLOAT, Mode.FLOAT16).containsAll(modes))
             throw invalid("--per-tensor has no effect", "float16 weights have no scales", "leave it out");
-        if (strict && !recipe.hasIntegerMode()) throw needs("--strict-integer", "int8 or int16x8");
+        if (strict) requireIntegerMode("--strict-integer");
         requireFit("--input-type", inputType);
         requireFit("--output-type", outputType);
+    }
+
+    /** Refuses an option that only concerns integer activations, if there will be none. */
+    public void requireIntegerMode(String option) {
+        if (!recipe.hasIntegerMode()) throw needs(option, "int8 or int16x8");
     }
 
     private void requireFit(String flag, DType type) {

@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.ops.TflArray;
@@ -96,12 +97,15 @@ enum Layer {
         if (TflQuantization.fitsNibbles(type) && !takesNibbles(op)) return false;
         if (this != LOOKUP && op.operand(this == TRANSPOSED ? 2 : 0).element() != DType.F32) return false;
         return switch (this) {
-            case DENSE, LOOKUP -> perTensor || type.axis() == 0;
+            // XNNPACK takes the op, and then rejects four bits with one scale.
+            case DENSE -> type.scales().size() == 1 ? !TflQuantization.fitsNibbles(type) : type.axis() == 0;
+            case LOOKUP -> perTensor || type.axis() == 0;
             // With groups, the kernel reads scales and offsets that it has only if the scales differ.
             case CONV ->
                 op.operand(0).rank() == 4
                         && op.operand(0).shape().dim(3) == op.operand(1).shape().dim(3)
-                        && (perTensor || type.axis() == 0);
+                        && (perTensor || type.axis() == 0)
+                        && survivesLargerBatch(op, type);
             // Its hybrid kernel is slower than the float one, and XNNPACK does not take it.
             case DEPTHWISE -> false;
             case TRANSPOSED -> type.axis() == 0;
@@ -122,6 +126,11 @@ enum Layer {
 
     static QuantizedType typeOf(Tensor stored) {
         return (QuantizedType) stored.type().element();
+    }
+
+    /** XNNPACK's hybrid convolution crashes when its batch grows. It leaves one of four bits alone. */
+    private static boolean survivesLargerBatch(Operation conv, QuantizedType weights) {
+        return TflQuantization.fitsNibbles(weights) || conv.operand(0).shape().dim(0) != Shape.UNKNOWN;
     }
 
     /** With more than one batch axis, the kernel gives rows the scales of other rows. */

@@ -113,6 +113,18 @@ class CarriersTest {
     }
 
     @Test
+    void anIntegerLoopIsNoFloatNeighbour() {
+        Value sequence = net.call(TflArray.TRANSPOSE, net.x(2, 5, 4), Tensor.ints(1, 0, 2));
+        Value start = net.call(TflArray.FILL, net.given(Tensor.ints(2, 6)), number(0));
+        List<Value> last = repeat(
+                5,
+                List.of(net.call(TflArray.RESHAPE, start, Tensor.ints(2, 6))),
+                (i, v) -> List.of(cell(net.call(TflArray.GATHER, sequence, i), v.getFirst())));
+        net.returning(net.call(TflArray.TRANSPOSE, last.getFirst(), Tensor.ints(1, 0)));
+        assertThat(net.convert(Mode.INT8).assertDecibels(30).reasons()).isEmpty();
+    }
+
+    @Test
     void whatEndsALoopStaysFloat() {
         List<Value> last = loop(
                 List.of(net.between(50, 100, 1), net.x(2, 6)),

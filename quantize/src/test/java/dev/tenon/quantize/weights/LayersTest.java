@@ -4,12 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Shape;
 import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import dev.tenon.testkit.Tensors;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -164,18 +168,50 @@ class LayersTest {
         return cases;
     }
 
+    /** Those whose input's first axis need match nothing else. */
+    static List<Arguments> resizable() {
+        return cases().stream()
+                .filter(each ->
+                        ((Case) each.get()[0]).name.matches("(?!transposed).*(dense|conv|depthwise|one right).*"))
+                .toList();
+    }
+
+    @ParameterizedTest(name = "{0} in {1}, per tensor: {2}")
+    @MethodSource("resizable")
+    void itsBatchMayGrowAndShrink(Case layer, Mode mode, boolean perTensor) {
+        Settings settings = new Settings(Recipe.of(mode), perTensor, DType.F32, DType.F32, false);
+        Shape shape = Compressed.RULES
+                .parse(layer.text)
+                .entryPoints()
+                .getFirst()
+                .arguments()
+                .getFirst()
+                .shape();
+        IrModule module = Compressed.RULES.parse(layer.text.replaceFirst("tensor<\\d+x", "tensor<?x"));
+        Compressed.of(module, settings)
+                .assertFaithful(
+                        leastDecibels(mode),
+                        Stream.of(1, 4, 2)
+                                .map(times -> shape.withDim(0, times * shape.dim(0)))
+                                .map(each -> List.of(Tensors.random(1, DType.F32, each.dims())))
+                                .toList());
+    }
+
+    private static double leastDecibels(Mode mode) {
+        return switch (mode) {
+            case FLOAT16 -> 60;
+            case INT4 -> 17;
+            default -> 30;
+        };
+    }
+
     @ParameterizedTest(name = "{0} in {1}, per tensor: {2}")
     @MethodSource("cases")
     void isSmallerAndStillRight(Case layer, Mode mode, boolean perTensor) {
         Settings settings = new Settings(Recipe.of(mode), perTensor, DType.F32, DType.F32, false);
         Compressed model = Compressed.of(Compressed.RULES.parse(layer.text), settings);
 
-        model.assertFaithful(
-                switch (mode) {
-                    case FLOAT16 -> 60;
-                    case INT4 -> 17;
-                    default -> 30;
-                });
+        model.assertFaithful(leastDecibels(mode));
         if (mode == Mode.DYNAMIC && !perTensor)
             assertEquals(layer.hybrid, model.all(TflQuantization.DEQUANTIZE).isEmpty());
         if (mode != Mode.WEIGHTS || !layer.name.contains("LSTM"))
