@@ -36,6 +36,9 @@ final class Equalize {
     /** The prediction is rough, so a change must leave no more than this share of the noise. */
     private static final double WORTHWHILE = 0.9;
 
+    /** Approval takes trial runs, so all changes together must promise about 1 dB. */
+    private static final double WORTH_APPROVAL = 0.79;
+
     /** A layer's best factors on one side depend on those on the other. */
     private static final int SWEEPS = 4;
 
@@ -55,6 +58,7 @@ final class Equalize {
         ChannelGraph graph = new ChannelGraph(module, settings, statistics);
         List<Equalize> groups = groupsOf(graph);
         Set<Equalize> changed = new HashSet<>();
+        double before = noiseOf(groups);
         boolean again = true;
         for (int sweep = 0; again && sweep < SWEEPS; sweep++) {
             again = false;
@@ -64,12 +68,16 @@ final class Equalize {
                 changed.add(group);
             }
         }
-        if (changed.isEmpty() || !approval.getAsBoolean()) return false;
+        if (!(noiseOf(groups) < WORTH_APPROVAL * before) || !approval.getAsBoolean()) return false;
         graph.layers.values().forEach(Layer::apply);
         for (Equalize group : groups)
             if (changed.contains(group))
                 for (Track track : group.tracks) statistics.rescale(track.value, track.factors());
         return true;
+    }
+
+    private static double noiseOf(List<Equalize> groups) {
+        return groups.stream().mapToDouble(Equalize::noise).sum();
     }
 
     /** The activations that share gains, with the layers round them. */

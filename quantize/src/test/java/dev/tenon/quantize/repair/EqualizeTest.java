@@ -6,6 +6,8 @@ import dev.tenon.ir.DType;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Settings;
+import dev.tenon.testkit.Tensors;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -144,5 +146,32 @@ class EqualizeTest {
                 %%y = tfl.concatenation(%%a, %%b) {axis = 1}
                 """.formatted(graded(1, 0, SMALL, LARGE, 8, 4), graded(2, 1, 1 / SMALL, 1 / LARGE, 8, 8)))
                 .assertLeftAlone(NAME);
+    }
+
+    private static Example denseLayers(String first, String last) {
+        return new Example("%x: tensor<4x8xf32>", """
+                %%n = tfl.no_value()
+                %%u = const %s
+                %%v = const %s
+                %%bias = const random : tensor<8xf32>
+                %%a = tfl.fully_connected(%%x, %%u, %%n) {fused_activation_function = "RELU"}
+                %%y = tfl.fully_connected(%%a, %%v, %%bias)
+                """.formatted(first, last));
+    }
+
+    @Test
+    void channelsOfLikeSizeAreLeftAlone() {
+        denseLayers(graded(1, 0, 1, 1, 8, 8), graded(2, 1, 1, 1, 8, 8)).assertLeftAlone(NAME);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 1e-12, 1e-40})
+    void aDeadChannelDoesNoHarm(double size) {
+        double[] weights = Tensors.random(1, DType.F32, 8, 8).doubles();
+        Arrays.setAll(
+                weights,
+                i -> weights[i] * (i / 8 == 3 ? size : SMALL * Math.pow(LARGE / SMALL, Math.floorDiv(i, 8) / 7.0)));
+        denseLayers(Example.literal(Tensors.of(DType.F32, weights, 8, 8)), graded(2, 1, 1 / SMALL, 1 / LARGE, 8, 8))
+                .assertGains(NAME, 30, 15);
     }
 }
