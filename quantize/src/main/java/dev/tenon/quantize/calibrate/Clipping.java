@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the range of one value. */
-final class Clipping {
+public final class Clipping {
     /** Clipping costs more than its squared error says: it always errs one way, and hits the strongest features. */
     private static final double CLIPPING_WEIGHT = 4;
 
@@ -111,16 +111,24 @@ final class Clipping {
         return readers;
     }
 
+    /** The {@code relu(value + y)} that alone reads a value, if there is one. It hides most of the value's low end. */
+    public static @Nullable Operation rectifiedSumOf(Value value) {
+        Operation sum = value.onlyUser();
+        return sum != null
+                        && sum.is(TflMath.ADD)
+                        && sum.get(Activation.ACTIVATION).low() == 0
+                ? sum
+                : null;
+    }
+
     /**
      * The error of clipping at each bin of the negative side. In {@code relu(x + y)}, clipping x at -c shows only where
      * y exceeds c, and by no more than that: so it costs at most what clipping y at c would.
      */
     private static double[] errorsBelow(Value value, Tally tally, Map<Value, Tally> tallies) {
         double[] errors = tally.negative.clippingErrors();
-        Operation sum = value.onlyUser();
-        if (sum == null
-                || !sum.is(TflMath.ADD)
-                || sum.get(Activation.ACTIVATION).low() != 0) return errors;
+        Operation sum = rectifiedSumOf(value);
+        if (sum == null) return errors;
         Tally other = tallies.get(sum.operand(sum.operand(0).equals(value) ? 1 : 0));
         Tally result = tallies.get(sum.result());
         // The element of a broadcast operand would count several times.

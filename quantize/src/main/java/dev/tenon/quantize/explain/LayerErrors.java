@@ -3,10 +3,12 @@ package dev.tenon.quantize.explain;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.lite.target.Operators;
+import dev.tenon.quantize.calibrate.Clipping;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.quantize.calibrate.Trials;
 import dev.tenon.quantize.plan.Selector;
@@ -113,7 +115,16 @@ public final class LayerErrors {
         Tensor held = twin.results.poll();
         if (held == null || held.length() != contents.size()) return;
         float[] approximate = Reals.of(held);
+        if (held.type().element() instanceof QuantizedType type && Clipping.rectifiedSumOf(value) != null)
+            restoreLowEnd(contents.floats(), approximate, type);
         twin.noise.add(contents.floats(), approximate.length, approximate);
         System.arraycopy(approximate, 0, contents.floats(), 0, approximate.length);
+    }
+
+    /** What is cut off a term is an error only if its sum shows it, and then counts as the sum's. */
+    private static void restoreLowEnd(float[] exact, float[] approximate, QuantizedType type) {
+        double lowest =
+                (type.min() - type.zeroPoints().getFirst()) * type.scales().getFirst();
+        for (int i = 0; i < approximate.length; i++) if (exact[i] < lowest) approximate[i] = exact[i];
     }
 }

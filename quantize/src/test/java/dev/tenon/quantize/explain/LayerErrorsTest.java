@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Signature;
+import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.ops.Tfl;
+import dev.tenon.quantize.Quantizer;
+import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.Sample;
+import dev.tenon.quantize.plan.Mode;
+import dev.tenon.quantize.plan.Settings;
 import dev.tenon.testkit.Rules;
 import dev.tenon.testkit.Tensors;
 import java.util.List;
@@ -38,5 +43,26 @@ class LayerErrorsTest {
         assertThat(layers)
                 .map(layer -> layer.kind() + " " + Math.round(layer.decibels()))
                 .containsExactly("mul 20", "div 60");
+    }
+
+    @Test
+    void clippingThatAReluHidesIsNoError() {
+        IrModule exact = new Rules(List.of(Tfl.DIALECT), Tfl.CONST).parse("""
+                func.func @f(%x: tensor<1x256xf32>) {
+                  %k = tfl.pseudo_const dense<0.25> : tensor<f32>
+                  %small = tfl.mul(%x, %k)
+                  %term = tfl.sub(%x, %k)
+                  %y = tfl.add(%term, %small) {fused_activation_function = "RELU"}
+                  return %y
+                }
+                """);
+        String key = Signature.of(exact.entryPoints().getFirst()).key();
+        List<Sample> samples = List.of(new Sample(key, List.of(Tensors.random(0, DType.F32, 1, 256))));
+        IrModule quantized = exact.copy();
+        new Quantizer(Settings.of(Mode.INT8), Data.of(samples), PassContext.checked()).run(quantized);
+
+        assertThat(LayerErrors.of(exact, quantized, samples))
+                .anyMatch(layer -> layer.kind().equals("sub"))
+                .allMatch(layer -> layer.decibels() > 35);
     }
 }
