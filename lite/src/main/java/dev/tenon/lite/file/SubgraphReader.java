@@ -198,7 +198,10 @@ final class SubgraphReader {
             operands = List.of(valueOf(operator.inputs()[0]), constant("shape", shape));
         } else {
             operands = operandsOf(operator);
-            if (def == TflNn.FULLY_CONNECTED && operands.size() == 2) operands.add(valueOf(Subgraph.NO_TENSOR));
+            // Rewrites look for a bias in its place, even if there is none.
+            if ((def == TflNn.FULLY_CONNECTED && operands.size() == 2)
+                    || (def == TflNn.TRANSPOSE_CONV && operands.size() == 3 && isFloat(operands.getLast())))
+                operands.add(valueOf(Subgraph.NO_TENSOR));
         }
         List<Type> types = new ArrayList<>();
         for (FileTensor result : operator.results()) {
@@ -210,6 +213,10 @@ final class SubgraphReader {
         Operation op = new Operation(def, locationOf(operator), operands, types, attributes);
         if (!infer(op) || isGrowingLoop || !isOrdinary(operator, op, def)) op.set(TfliteReader.ORIGIN, operator.id());
         return op;
+    }
+
+    private static boolean isFloat(Value value) {
+        return !value.isNone() && value.element() == DType.F32;
     }
 
     private boolean takesShapeFromOptions(FileOperator operator) {

@@ -107,6 +107,7 @@ public final class Placement {
     }
 
     private @Nullable String refusal(Operation op, Scheme scheme, DType storage) {
+        if (!scheme.def().hasVersion(op.get(Tfl.VERSION))) return "its version is newer than any that Tenon knows";
         for (Limit limit : scheme.limits()) {
             if (!(settings.strict() && limit.isOfPrecision()) && !limit.holds(op, storage, ranges))
                 return "its integer kernel is right only if " + limit.condition;

@@ -15,6 +15,7 @@ import dev.tenon.ir.Signature;
 import dev.tenon.ir.Texts;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
@@ -123,6 +124,8 @@ final class Retyping {
             edits.add(() -> replaceByConversion(op, levels));
             return;
         }
+        // A copy of the file's operator would have the float kernel's version, options and intermediates.
+        edits.add(() -> op.setAttributes(op.attributes().without(TfliteReader.ORIGIN.name())));
         for (Value result : op.results()) {
             QuantizedType type = grids.typeOf(result);
             if (type != null) produced.put(result, type);

@@ -5,7 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
+import dev.tenon.ir.Tensor;
+import dev.tenon.ir.Value;
+import dev.tenon.kernels.Padding;
 import dev.tenon.lite.fuse.Linear;
+import dev.tenon.lite.ops.Tfl;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lite.ops.TflNn;
 import dev.tenon.quantize.integer.OpCases.OpCase;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
@@ -16,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs every op that can be quantized, in every mode, in the real interpreter. */
@@ -92,6 +100,35 @@ class EveryOpTest {
                             case FLOAT16 -> 60;
                             default -> 38;
                         });
+    }
+
+    @ParameterizedTest
+    @MethodSource("integerCases")
+    void isNearFloatWhenReadFromAFile(OpCase each, Mode mode) {
+        each.net().convertFile(mode).assertDecibels(mode == Mode.INT8 ? 30 : 38);
+    }
+
+    /** TensorFlow's converter writes it so. */
+    @ParameterizedTest
+    @EnumSource(names = {"INT8", "INT16X8", "DYNAMIC"})
+    void aFilesTransposedConvolutionMayHaveNoPlaceForABias(Mode mode) {
+        Net net = new Net();
+        Value input = net.call(TflMath.RELU, net.dense(net.x(4, 8), net.w(80, 8)));
+        Value images = net.call(TflArray.RESHAPE, input, Tensor.ints(1, 4, 5, 16));
+        Value result = net.op(
+                        TflNn.TRANSPOSE_CONV,
+                        Tensor.ints(1, 4, 5, 12),
+                        net.w(12, 3, 3, 16),
+                        images,
+                        net.call(Tfl.NO_VALUE))
+                .set(TflNn.PADDING, Padding.SAME)
+                .value();
+        net.returning(result)
+                .convertFile(mode, op -> {
+                    if (op.is(TflNn.TRANSPOSE_CONV))
+                        op.setOperands(op.operands().subList(0, 3));
+                })
+                .assertDecibels(30);
     }
 
     /** One rounding to 8 bits gives about 45 dB, and one to 16 bits about 90. Curves are approximated. */

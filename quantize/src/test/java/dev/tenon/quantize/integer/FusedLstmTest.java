@@ -17,6 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FusedLstmTest {
     private static final int WIDTH = 6;
@@ -50,6 +51,15 @@ class FusedLstmTest {
         Operation op = quantized.only(UNIDIRECTIONAL_SEQUENCE_LSTM);
         assertThat(op.operands()).noneMatch(Types::isFloat);
         assertThat(op.operand(CELL_STATE).dtype()).isEqualTo(DType.I16);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INT8", "INT16X8", "DYNAMIC", "FLOAT16"})
+    void oneFromAFileIsWrittenAnew(Mode mode) {
+        Net.Quantized quantized =
+                lstm(false, true, Activation.TANH).convertFile(mode).assertDecibels(33);
+        assertThat(quantized.only(UNIDIRECTIONAL_SEQUENCE_LSTM).result().dtype())
+                .isEqualTo(mode == Mode.INT8 ? DType.I8 : DType.F32);
     }
 
     @Test

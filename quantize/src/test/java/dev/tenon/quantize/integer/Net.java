@@ -19,6 +19,8 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.lite.file.TfliteFile;
+import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflNn;
@@ -34,9 +36,11 @@ import dev.tenon.runtime.Program;
 import dev.tenon.runtime.Session;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.Tensors;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -151,7 +155,33 @@ final class Net {
                 new Quantizer(Settings.of(mode), data, context).run(copy).floatOps());
     }
 
-    record Quantized(Net net, IrModule module, List<FloatOp> floatOps) {
+    /** As a user would who has only the float .tflite file. */
+    Quantized convertFile(Mode mode) {
+        return convertFile(mode, _ -> {});
+    }
+
+    /** Each op is changed before the file is written. */
+    Quantized convertFile(Mode mode, Consumer<Operation> change) {
+        IrModule written = module.copy();
+        written.walk().forEach(change);
+        TfliteReader file = TfliteReader.of(TfliteFile.of(
+                "the model", MemorySegment.ofArray(TfliteWriter.of(written).toByteArray())));
+        List<FloatOp> floatOps = new Quantizer(Settings.of(mode), Data.of(samples()), PassContext.checked())
+                .run(file.module())
+                .floatOps();
+        return new Quantized(this, file.module(), floatOps, file);
+    }
+
+    /** {@code source} is the file that the module was read from, if any. */
+    record Quantized(
+            Net net,
+            IrModule module,
+            List<FloatOp> floatOps,
+            @Nullable TfliteReader source) {
+        Quantized(Net net, IrModule module, List<FloatOp> floatOps) {
+            this(net, module, floatOps, null);
+        }
+
         List<Operation> all(OpDef def) {
             return module.walk().stream().filter(op -> op.is(def)).toList();
         }
@@ -177,7 +207,7 @@ final class Net {
         Quantized assertDecibels(double least) {
             for (Operation op : module.walk())
                 assertThat(op.def().refusal(op)).as("%s", op).isNull();
-            byte[] file = TfliteWriter.of(module).toByteArray();
+            byte[] file = TfliteWriter.of(module, source).toByteArray();
             for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
                 try (LiteRt interpreter = LiteRt.load(file, kernels)) {
                     assertDecibels(least, kernels.name(), interpreter::run);
