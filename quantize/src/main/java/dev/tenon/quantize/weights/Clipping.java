@@ -5,8 +5,9 @@ import dev.tenon.ir.Tensor;
 import java.util.Arrays;
 
 /**
- * Finds the limit for each channel at which rounding and clipping together do the least squared harm. With few bits,
- * it pays to clip the largest weights so that the rest get finer steps.
+ * Finds the limit for each channel at which rounding and clipping together do the least harm. With few bits, it pays
+ * to clip the largest weights so that the rest get finer steps. Errors count by their fourth power: squares would clip
+ * so hard that a trained layer loses its strongest features.
  */
 final class Clipping implements Channels.Reader {
     /** Magnitudes are counted in this many equal parts of the channel's peak. */
@@ -29,7 +30,7 @@ final class Clipping implements Channels.Reader {
             for (int bin = 0; bin <= BINS; bin++) {
                 double magnitude = (double) bin / BINS;
                 double error = magnitude - step * Math.min(Math.rint(magnitude / step), highest);
-                errors[parts][bin] = (float) (error * error);
+                errors[parts][bin] = (float) Math.pow(error, 4);
             }
         }
     }
@@ -57,9 +58,9 @@ final class Clipping implements Channels.Reader {
         int best = PARTS;
         float least = Float.POSITIVE_INFINITY;
         for (int parts = PARTS; parts > 0; parts--) {
-            float[] squares = errors[parts];
+            float[] harm = errors[parts];
             float sum = 0;
-            for (int bin = 0; bin <= BINS; bin++) sum += counts[bin] * squares[bin];
+            for (int bin = 0; bin <= BINS; bin++) sum += counts[bin] * harm[bin];
             if (sum < least) {
                 least = sum;
                 best = parts;
