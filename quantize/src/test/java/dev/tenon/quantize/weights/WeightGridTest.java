@@ -10,6 +10,7 @@ import dev.tenon.ir.Tensor;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,15 +63,31 @@ class WeightGridTest {
         Tensor weights = Tensor.ofFloats(Shape.of(8, 4096), values);
         float[] peaks = Channels.peaks(weights, 0);
 
-        double gain = fidelity(weights, Clipping.limits(weights, peaks, 4)) - fidelity(weights, peaks);
-        assertTrue(gain > 2, gain + " dB");
+        float[] limits = Clipping.limits(weights, peaks, 4);
+
+        assertTrue(harm(weights, limits, 2) < harm(weights, peaks, 2));
+        assertTrue(harm(weights, limits, 4) < harm(weights, peaks, 4) / 1.5);
     }
 
-    private static double fidelity(Tensor weights, float[] limits) {
+    @Test
+    void strongWeightLosesAnEighthAtMost() {
+        Random random = new Random(1);
+        float[] values = new float[576];
+        for (int i = 0; i < values.length; i++) values[i] = (float) random.nextGaussian();
+        values[0] = 8;
+        Tensor weights = Tensor.ofFloats(Shape.of(1, values.length), values);
+
+        float limit = Clipping.limits(weights, Channels.peaks(weights, 0), 4)[0];
+        assertTrue(limit >= 7, "limit " + limit);
+    }
+
+    private static double harm(Tensor weights, float[] limits, int power) {
         QuantizedType type = WeightGrid.reaching(limits, 0, 4);
-        double[] restored = WeightGrid.nearest(weights, type).doubles();
-        int run = restored.length / limits.length;
-        for (int i = 0; i < restored.length; i++) restored[i] *= type.scales().get(i / run);
-        return Compressed.decibels(weights.doubles(), restored);
+        double[] steps = WeightGrid.nearest(weights, type).doubles();
+        double[] exact = weights.doubles();
+        int run = steps.length / limits.length;
+        return IntStream.range(0, steps.length)
+                .mapToDouble(i -> Math.pow(steps[i] * type.scales().get(i / run) - exact[i], power))
+                .sum();
     }
 }
