@@ -6,7 +6,6 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.Tensors;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,7 @@ class KerasLayersTest {
         Map<String, NdArray> arrays = NumpyFiles.read(KerasFixtures.unpack(name + ".npz", folder));
         assertThat(arrays).containsKey("0.out.0");
         for (LiteRt.Kernels kernels : LiteRt.Kernels.values()) {
-            try (LiteRt interpreter = LiteRt.loadWithoutResizing(Files.readAllBytes(file), kernels)) {
+            try (LiteRt interpreter = LiteRt.load(file, kernels)) {
                 for (int run = 0; arrays.containsKey(run + ".in.0"); run++)
                     Tensors.assertClose(select(arrays, run + ".out."), interpreter.run(select(arrays, run + ".in.")));
             }

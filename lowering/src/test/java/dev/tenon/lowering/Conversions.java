@@ -174,7 +174,7 @@ public final class Conversions {
             TestGraph graph,
             List<Map<String, Tensor>> calls,
             List<List<Tensor>> expected) {
-        try (LiteRt interpreter = LiteRt.loadWithoutResizing(converted.file(), kernels)) {
+        try (LiteRt interpreter = LiteRt.load(converted.file(), kernels)) {
             for (int i = 0; i < calls.size(); i++) {
                 assertClose(expected.get(i), interpreter.run(inOrder(graph, calls.get(i))));
             }

@@ -73,10 +73,10 @@ public final class LiteRt implements AutoCloseable {
     private final Optional<Xnnpack> xnnpack;
     private final Map<String, TfLiteSignatureRunner> runners = new HashMap<>();
 
-    private LiteRt(Arena arena, TfLiteInterpreter interpreter, Kernels kernels, boolean resizing) {
+    private LiteRt(Arena arena, TfLiteInterpreter interpreter, Kernels kernels) {
         this.arena = arena;
         this.interpreter = interpreter;
-        this.xnnpack = kernels == Kernels.XNNPACK ? Optional.of(new Xnnpack(resizing)) : Optional.empty();
+        this.xnnpack = kernels == Kernels.XNNPACK ? Optional.of(new Xnnpack()) : Optional.empty();
     }
 
     public static LiteRt load(Path file, Kernels kernels) {
@@ -88,15 +88,6 @@ public final class LiteRt implements AutoCloseable {
     }
 
     public static LiteRt load(byte[] file, Kernels kernels) {
-        return load(file, kernels, true);
-    }
-
-    /** As a build whose XNNPACK takes only graphs of fixed sizes, and gives back one that it cannot prepare. */
-    public static LiteRt loadWithoutResizing(byte[] file, Kernels kernels) {
-        return load(file, kernels, false);
-    }
-
-    private static LiteRt load(byte[] file, Kernels kernels, boolean resizing) {
         Arena arena = Arena.ofShared();
         try {
             MemorySegment copy = arena.allocate((long) file.length + XNNPACK_OVERREAD, 64);
@@ -105,7 +96,7 @@ public final class LiteRt implements AutoCloseable {
             if (model == null) {
                 throw new IllegalStateException("the interpreter could not read the file: it is not a valid model");
             }
-            return new LiteRt(arena, createInterpreter(model), kernels, resizing);
+            return new LiteRt(arena, createInterpreter(model), kernels);
         } catch (RuntimeException e) {
             arena.close();
             throw e;

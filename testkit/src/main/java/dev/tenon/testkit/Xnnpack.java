@@ -32,11 +32,10 @@ final class Xnnpack implements AutoCloseable {
     private final MemorySegment delegate;
     private boolean applied;
 
-    Xnnpack(boolean resizing) {
-        int flags = resizing ? FLAGS | RESIZING : FLAGS;
+    Xnnpack() {
         try (Arena arena = Arena.ofConfined()) {
             // TfLiteXNNPackDelegateOptions: the number of threads, the flags, and fields that stay zero.
-            MemorySegment options = arena.allocateFrom(ValueLayout.JAVA_INT, 0, flags, 0, 0, 0, 0, 0, 0);
+            MemorySegment options = arena.allocateFrom(ValueLayout.JAVA_INT, 0, FLAGS | RESIZING, 0, 0, 0, 0, 0, 0);
             delegate = call("TfLiteXNNPackDelegateCreate", FunctionDescriptor.of(ADDRESS, ADDRESS), options);
         }
     }

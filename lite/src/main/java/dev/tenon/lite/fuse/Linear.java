@@ -12,6 +12,7 @@ import dev.tenon.lite.ops.TflNn;
 import dev.tenon.lite.ops.TflOp;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where an op that multiplies by weights and adds a bias keeps its operands, and which axes its weights have. */
 public enum Linear {
@@ -47,9 +48,17 @@ public enum Linear {
         return values()[OPS.indexOf(op.def())];
     }
 
-    /** The bias, which is zero if it is left out. */
+    /** Null if the bias is left out. An op from a file may not even have the operand. */
+    public static @Nullable Value biasOf(Operation op) {
+        int position = of(op).bias;
+        return position >= op.operandCount() || op.operand(position).isNone() ? null : op.operand(position);
+    }
+
+    /** The bias that a fusion may replace, which is zero if it is left out. */
     Tensor bias(Match m, Operation op) {
-        if (!op.operand(bias).isNone()) return m.requireConstant(op.operand(bias), "the bias");
+        m.require(bias < op.operandCount(), "it has no operand for a bias");
+        Value given = biasOf(op);
+        if (given != null) return m.requireConstant(given, "the bias");
         long channels = op.operand(WEIGHTS).shape().dim(outputAxis);
         m.require(channels != Shape.UNKNOWN, "the number of channels is unknown");
         return Tensor.splat(Shape.of(channels), Tensor.scalar(DType.F32, 0));

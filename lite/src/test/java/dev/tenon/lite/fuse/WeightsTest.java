@@ -55,6 +55,19 @@ class WeightsTest {
     }
 
     @Test
+    void aLayerWithoutAnOperandForABiasStays() {
+        assertDeclines("fold-into-weights", "it has no operand for a bias", """
+                  func.func @f(%x: tensor<1x2x2x2xf32>) {
+                    %w = tfl.pseudo_const random : tensor<1x1x1x2xf32>
+                    %t = tfl.pseudo_const random : tensor<2xf32>
+                    %c = tfl.depthwise_conv_2d(%x, %w) {depth_multiplier = 1, padding = "SAME"}
+                    %y = tfl.add(%c, %t)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void shiftThatWidensOneChannelStays() {
         assertDeclines("fold-into-weights", "the shift is not per channel", """
                   func.func @f(%x: tensor<2x3xf32>) {

@@ -3,7 +3,9 @@ package dev.tenon.lowering.array;
 import static dev.tenon.kernels.ArrayAttrs.END_MASK;
 
 import dev.tenon.ir.Builder;
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
@@ -21,14 +23,18 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Fits ops to kernels that take few axes, by merging the axes that an op leaves alone. */
-final class HighRanks {
+public final class HighRanks {
+    /** XNNPACK claims some ops with more axes than this, and then fails to prepare the model. */
+    public static final int XNNPACK_MAX_RANK = 6;
+
     /** Two axes, and what lies around them, make five: as many as every kernel here takes. */
     private static final int AXES_AT_A_TIME = 2;
 
     static final List<Rule> RULES = List.of(
             Rule.of("merge-transposed-axes", TfArray.TRANSPOSE, HighRanks::transpose),
             Rule.of("merge-padded-axes", List.of(TfArray.PAD, TfArray.PAD_V2), HighRanks::pad),
-            Rule.of("slice-as-strided-slice", TfArray.SLICE, HighRanks::slice));
+            Rule.of("slice-as-strided-slice", TfArray.SLICE, HighRanks::slice),
+            Rule.of("split-by-sizes", TfArray.SPLIT, HighRanks::split));
 
     /** Applies an op to a tensor whose axes are these of the original, or -1 for those to leave alone. */
     interface Part {
@@ -88,6 +94,19 @@ final class HighRanks {
         return m.replaceWith(
                 m.op(TfArray.STRIDED_SLICE, m.operand(0), begin, end, Tensor.splat(Shape.of(rank), Dims.of(1)))
                         .set(END_MASK, toEnd));
+    }
+
+    /** XNNPACK leaves SPLIT_V to the builtin kernel. */
+    private static Outcome split(Match m) {
+        Value x = m.operand(1);
+        Tensor axis = m.operand(0).constant();
+        if (x.rank() <= XNNPACK_MAX_RANK || x.element() != DType.F32 || axis == null) return m.decline("");
+        long size = m.root().result(0).shape().dim((int) axis.asLong());
+        if (size == Shape.UNKNOWN) return m.decline("");
+        Tensor sizes = Tensor.splat(Shape.of(m.root().resultCount()), Dims.of(size));
+        return m.replaceWith(m.op(TfArray.SPLIT_V, x, sizes, axis)
+                .types(Operation.typesOf(m.root().results()))
+                .values());
     }
 
     private static Outcome transpose(Match m) {

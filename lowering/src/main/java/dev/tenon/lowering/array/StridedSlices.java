@@ -84,10 +84,15 @@ final class StridedSlices {
     private static boolean misleadsXnnpack(List<Subscript> items) {
         boolean doubtful = false;
         for (Subscript item : items) {
-            if (item.kind() != Kind.RANGE || item.stride() != 1) return false;
+            if (item.kind() != Kind.RANGE || step(item) != 1) return false;
             doubtful |= item.count() <= 0 && !item.isWhole();
         }
         return doubtful;
+    }
+
+    /** The stride that is written, which is 1 wherever it makes no difference. */
+    private static long step(Subscript item) {
+        return item.count() == 0 || item.count() == 1 ? 1 : item.stride();
     }
 
     /** Cuts a few axes at a time, and only then adds and removes axes. */
@@ -136,7 +141,7 @@ final class StridedSlices {
         } else if (item.count() == 0) {
             add(0, 0, 1);
         } else if (item.count() > 0) {
-            long step = item.count() == 1 ? 1 : item.stride();
+            long step = step(item);
             long stop = item.first() + (item.count() - 1) * step + Long.signum(step);
             if (stop < 0) endMask |= bit;
             add(item.first(), stop, step);

@@ -46,6 +46,7 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Scan;
 import dev.tenon.lite.ops.TflMath;
+import dev.tenon.lowering.array.HighRanks;
 import dev.tenon.lowering.emit.Indices;
 import dev.tenon.lowering.emit.Row;
 import dev.tenon.tensorflow.ops.TfArray;
@@ -127,6 +128,9 @@ final class Reductions {
                 ? Tensor.ints(
                         Arrays.stream(axes).map(shape::axis).sorted().distinct().toArray())
                 : Indices.int32(m, m.operand(1));
+        // The kernel reads a matrix of axes as it does a vector, but XNNPACK then leaves the op alone.
+        if (shape.rank() > HighRanks.XNNPACK_MAX_RANK && x.element() == DType.F32 && listed instanceof Tensor vector)
+            listed = vector.reshape(1, vector.size());
         return m.replaceWith(m.op(target, x, listed)
                 .set(KEEP_DIMS, m.get(KEEP_DIMS))
                 .type(m.result().type()));

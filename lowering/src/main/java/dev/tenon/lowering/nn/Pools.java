@@ -14,6 +14,7 @@ import dev.tenon.tensorflow.ops.TfNn;
 import dev.tenon.tensorflow.ops.TfWindows;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Lowers pooling. */
 final class Pools {
@@ -50,11 +51,21 @@ final class Pools {
             padding = Padding.VALID;
         }
         Window builtin = window.with(padding);
-        Value y = window.rank() == 4
-                ? planar(m, pool, x, builtin.axis(0), builtin.axis(1))
-                : volumetric(m, pool, x, builtin);
+        UnaryOperator<Value> slide = images -> window.rank() == 4
+                ? planar(m, pool, images, builtin.axis(0), builtin.axis(1))
+                : volumetric(m, pool, images, builtin);
+        Value y = pool == TflNn.MAX_POOL_2D && isDelegated(window)
+                ? Planes.withFixedChannels(m, x, window.rank(), slide)
+                : slide.apply(x);
         return m.replaceWith(
                 Windows.fromChannelsLast(m, window, Moves.cast(m, y, m.result().element())));
+    }
+
+    /** XNNPACK takes no pool that skips pixels. Of the two that a box becomes, it may take either. */
+    private static boolean isDelegated(Window window) {
+        return window.rank() > 4
+                || (window.axis(0).stride() <= window.axis(0).size()
+                        && window.axis(1).stride() <= window.axis(1).size());
     }
 
     private static Value planar(Match m, TflOp pool, Value x, Window.Axis rows, Window.Axis columns) {

@@ -16,13 +16,19 @@ import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Lowers the resizing of images. */
 final class Resizes {
     private Resizes() {}
 
     static Outcome bilinear(Match m) {
-        return m.replaceWith(builtin(m, TflNn.RESIZE_BILINEAR, Moves.cast(m, m.operand(0), DType.F32)));
+        Value x = Moves.cast(m, m.operand(0), DType.F32);
+        UnaryOperator<Value> resize =
+                images -> builtin(m, TflNn.RESIZE_BILINEAR, images).value();
+        // XNNPACK takes only a constant size.
+        return m.replaceWith(
+                m.operand(1).constant() == null ? resize.apply(x) : Planes.withFixedChannels(m, x, 4, resize));
     }
 
     static Outcome nearest(Match m) {

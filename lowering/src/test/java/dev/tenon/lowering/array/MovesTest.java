@@ -232,10 +232,19 @@ class MovesTest {
                 converts("Tile", g -> g.op("Tile", g.x(2, 1, 3, 2, 1, 2, 2), ints(1, 2, 1, 2, 3, 1, 2))),
                 converts(
                         "ConcatV2",
+                        g -> g.op(
+                                "ConcatV2", List.of(g.x(I32, 2, 1, 3, 2, 1, 2, 2), g.x(I32, 2, 1, 1, 2, 1, 2, 2)), 2)),
+                Sketch.stopsXnnpack(
+                        "ConcatV2 of floats",
                         g -> g.op("ConcatV2", List.of(g.x(2, 1, 3, 2, 1, 2, 2), g.x(2, 1, 1, 2, 1, 2, 2)), 2)),
-                converts(
+                lowersTo(
+                        "split_v",
                         "Split",
-                        g -> g.ops(2, "Split", 3, g.x(2, 1, 3, 4, 1, 2, 2)).attr("num_split", 2)));
+                        g -> g.ops(2, "Split", -4, g.x(-1, 1, 3, 4, 1, 2, 2)).attr("num_split", 2)),
+                lowersTo(
+                        "split",
+                        "Split of six axes",
+                        g -> g.ops(2, "Split", 3, g.x(-1, 1, 3, 4, 2, 2)).attr("num_split", 2)));
     }
 
     @TestFactory

@@ -1,6 +1,7 @@
 package dev.tenon.lowering.array;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Shape;
@@ -35,6 +36,14 @@ final class Sketch {
                 () -> assertThat(String.join(" ", new Sketch().check(name, body)))
                         .as(name)
                         .isEqualTo(ops));
+    }
+
+    /** The builtin kernels give TensorFlow's results, and XNNPACK fails in a way that docs/runtime-faults.md lists. */
+    static DynamicTest stopsXnnpack(String name, Function<Sketch, GraphNode> body) {
+        return DynamicTest.dynamicTest(
+                name,
+                () -> assertThatThrownBy(() -> new Sketch().check(name, body))
+                        .hasMessageContainingAll("fails under XNNPACK", "(TfLiteXNNPackDelegate) failed to prepare"));
     }
 
     static DynamicTest refuses(String reason, Function<Sketch, GraphNode> body) {

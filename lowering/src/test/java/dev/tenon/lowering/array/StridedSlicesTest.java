@@ -78,6 +78,8 @@ class StridedSlicesTest {
                 lowersTo("", "known to be empty", g -> slice(g, g.x(3, 4), "1:0", false)),
                 converts("an end of 0", g -> slice(g, g.x(-1, 4), ":, 1:0", false)),
                 converts("an end of 0 on an unknown axis", g -> slice(g, g.x(-1, 4), ":0", false)),
+                converts("a stride that takes one element", g -> slice(g, g.x(-1, 4), ":2, 1:2:3", false)),
+                converts("a stride that takes none", g -> slice(g, g.x(-1, 4), ":, 7::2", false)),
                 lowersTo("strided_slice", "computed bounds", g -> slice(g, g.x(-1, 5, 4), ":, 1:-1, -2", true)));
     }
 

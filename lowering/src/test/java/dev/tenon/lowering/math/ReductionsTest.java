@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Tensor;
+import dev.tenon.lite.ops.TflMath;
 import dev.tenon.testkit.GraphValue;
 import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
@@ -62,6 +63,16 @@ class ReductionsTest {
                 results.add(g.op(op, x, Tensor.ints(Cases.longs(axes))).attr("keep_dims", keep));
         }
         assertConverts(g, results.toArray(GraphValue[]::new));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-1 3 2 3 2 3, 1", "-1 3 2 3 2 3 2, 2"})
+    void onlyAboveSixAxesAreTheyListedInAMatrix(String shape, int rank) {
+        var y = g.op("Mean", g.input("x", DType.F32, Cases.longs(shape)), Tensor.ints(1, 3));
+        assertThat(assertConverts(g, y).module().walk())
+                .filteredOn(op -> op.is(TflMath.MEAN))
+                .extracting(op -> op.operand(1).rank())
+                .containsExactly(rank);
     }
 
     @ParameterizedTest

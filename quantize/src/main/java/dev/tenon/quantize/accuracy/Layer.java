@@ -82,7 +82,7 @@ final class Layer {
     }
 
     boolean hasBias() {
-        return kind.bias < op.operandCount() && !op.operand(kind.bias).isNone();
+        return Linear.biasOf(op) != null;
     }
 
     /** Zeros if there is none. */

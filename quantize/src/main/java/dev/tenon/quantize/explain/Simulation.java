@@ -31,8 +31,8 @@ final class Simulation {
     }
 
     private static void computeInFloat(Operation op) {
-        Value bias = op.operand(Linear.of(op).bias);
-        if (!bias.isNone() && bias.constant() == null) return;
+        Value bias = Linear.biasOf(op);
+        if (bias != null && bias.constant() == null) return;
         Builder builder = new Builder(Tfl.CONST, op);
         List<Input> operands = new ArrayList<>();
         for (Value operand : op.operands()) {

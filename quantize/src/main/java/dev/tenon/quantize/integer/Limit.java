@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.quantize.plan.Range;
 import dev.tenon.quantize.plan.Ranges;
@@ -38,7 +39,7 @@ enum Limit {
         boolean wide = storage == DType.I16;
         return switch (this) {
             case CONSTANT_BIAS -> {
-                Value bias = Weighted.biasOf(op);
+                Value bias = Linear.biasOf(op);
                 yield bias == null || Constant.of(bias) != null;
             }
             case TERMS -> {

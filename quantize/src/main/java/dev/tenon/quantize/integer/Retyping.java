@@ -184,7 +184,7 @@ final class Retyping {
     }
 
     private static void setBias(Operation op, QuantizedType input, QuantizedType weights) {
-        Value bias = Weighted.biasOf(op);
+        Value bias = Linear.biasOf(op);
         if (bias != null) {
             op.setOperand(Linear.of(op).bias, Conversions.constant(bias, Weighted.bias(op, input, weights)));
         } else if (needsWideSum(op, input, weights)) {

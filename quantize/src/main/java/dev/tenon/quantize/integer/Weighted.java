@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** The integer weights and bias of one op, for given steps of its input and its result. */
 final class Weighted {
@@ -49,13 +48,8 @@ final class Weighted {
         this.type = fitted(natural, Types.step(result) / inputStep);
     }
 
-    static @Nullable Value biasOf(Operation op) {
-        int position = Linear.of(op).bias;
-        return position >= op.operandCount() || op.operand(position).isNone() ? null : op.operand(position);
-    }
-
     private static float[] biasValues(Operation op) {
-        Value bias = biasOf(op);
+        Value bias = Linear.biasOf(op);
         if (bias != null) return Objects.requireNonNull(Constant.of(bias)).floats();
         return new float[(int) op.operand(Linear.WEIGHTS).shape().dim(Linear.of(op).outputAxis)];
     }

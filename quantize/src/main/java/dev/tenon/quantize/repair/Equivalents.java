@@ -23,6 +23,7 @@ import static dev.tenon.lite.ops.TflMath.SQUARED_DIFFERENCE;
 import static dev.tenon.lite.ops.TflMath.SUB;
 import static dev.tenon.quantize.repair.Repairs.number;
 
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Draft;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
@@ -32,6 +33,8 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Activation;
+import dev.tenon.lite.ops.TflArray;
+import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflOp;
 import dev.tenon.quantize.integer.Fragile;
 import dev.tenon.quantize.plan.Mode;
@@ -62,6 +65,7 @@ final class Equivalents {
         return List.of(
                 spell(SQUARE, recipe, both, m -> m.op(MUL, m.operand(0), m.operand(0))),
                 spell(NEG, recipe, both, m -> m.op(MUL, m.operand(0), number(-1))),
+                spell(TflMath.ZEROS_LIKE, recipe, both, Equivalents::zeros),
                 spell(POW, recipe, both, Equivalents::power),
                 spell(ADD_N, recipe, both, Equivalents::sum),
                 spell(DIV, recipe, both, m -> quotient(m, settings.strict()).set(ACTIVATION, m.get(ACTIVATION))),
@@ -77,6 +81,13 @@ final class Equivalents {
     private static Rule spell(TflOp def, Recipe recipe, Predicate<Mode> modes, Function<Match, Draft> body) {
         String name = def.name().replace("tfl.", "spell-").replace('_', '-');
         return Repairs.rule(name, List.of(def), recipe, modes, m -> m.replaceWith(body.apply(m)));
+    }
+
+    private static Draft zeros(Match m) {
+        return m.op(
+                TflArray.FILL,
+                m.op(TflArray.SHAPE, m.operand(0)).element(DType.I32).value(),
+                number(0));
     }
 
     private static Draft power(Match m) {

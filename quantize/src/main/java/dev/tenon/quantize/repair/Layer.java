@@ -62,11 +62,11 @@ final class Layer {
     static @Nullable Layer of(Operation op, Track input, Track output, boolean perTensor) {
         Linear linear = Linear.of(op);
         Tensor weights = op.operand(Linear.WEIGHTS).constant();
-        Value bias = op.operand(linear.bias);
+        Value bias = Linear.biasOf(op);
         if (weights == null
                 || weights.dtype() != DType.F32
                 || !op.operand(Linear.WEIGHTS).hasOneUse()) return null;
-        if (weights.size() == 0 || weights.size() > MOST_WEIGHTS || (!bias.isNone() && bias.constant() == null))
+        if (weights.size() == 0 || weights.size() > MOST_WEIGHTS || (bias != null && bias.constant() == null))
             return null;
         long depth = weights.shape().dim(linear.inputAxis);
         // A dense layer may flatten its input; a convolution may have groups, or several filters for a channel.
@@ -190,7 +190,8 @@ final class Layer {
         Tensor scaled =
                 times(b, times(b, weights, taken), given.reshape(ones.withDim(linear.outputAxis, output.size())));
         if (!taken.isAll(1) || !given.isAll(1)) op.setOperand(Linear.WEIGHTS, b.constant(scaled));
-        Tensor bias = op.operand(linear.bias).constant();
+        Value operand = Linear.biasOf(op);
+        Tensor bias = operand == null ? null : operand.constant();
         if (bias != null && !given.isAll(1)) op.setOperand(linear.bias, b.constant(times(b, bias, given)));
     }
 

@@ -1,6 +1,7 @@
 package dev.tenon.quantize.repair;
 
 import static dev.tenon.quantize.repair.Example.graded;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.DType;
 import dev.tenon.quantize.plan.Mode;
@@ -43,6 +44,14 @@ class EqualizeTest {
     @Test
     void factorsPassThroughADepthwiseLayer() {
         between("RELU", DEPTHWISE).assertGains(NAME, 30, 20);
+    }
+
+    /** A .tflite file may have such a layer. It is not run, since the float kernel crashes on it. */
+    @Test
+    void aLayerNeedsNoOperandForABias() {
+        Example.Run run = between("RELU", DEPTHWISE.replace(", %none", "")).quantize();
+        assertThat(run.context().firings()).containsKey(NAME);
+        assertThat(run.floatOps()).isEmpty();
     }
 
     @Test

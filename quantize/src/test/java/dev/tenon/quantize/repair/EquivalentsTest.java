@@ -7,6 +7,8 @@ import dev.tenon.ir.DType;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Settings;
 import dev.tenon.testkit.Tensors;
+import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -70,6 +72,26 @@ class EquivalentsTest {
             """)
     void anOpStaysIfItsSpellingIsNeedlessOrLessExact(String op, Mode mode, boolean strict, String lines) {
         example(lines, mode, strict).assertLeftAlone("spell-" + op);
+    }
+
+    /** As the first output of a masked recurrent layer whose batch is unknown. */
+    @Test
+    void zerosOfAnUnknownShapeBecomeInteger() {
+        Example example = new Example("%x: tensor<?x16xf32>, %z: tensor<?x16xf32>", """
+                %zeros = tfl.zeros_like(%x)
+                %mask = tfl.greater(%z, %x)
+                %y = tfl.select_v2(%mask, %x, %zeros)""")
+                .feeding(
+                        1,
+                        seed -> Tensors.of(
+                                DType.F32,
+                                DoubleStream.iterate(2, z -> -z).limit(128).toArray(),
+                                8,
+                                16));
+        Example.Run run = example.strict(Mode.INT8).assertFires("spell-zeros-like");
+        assertThat(run.floatOps()).isEmpty();
+        assertThat(example.decibels(run)).isGreaterThan(38);
+        example.with(Settings.of(Mode.DYNAMIC)).assertLeftAlone("spell-zeros-like");
     }
 
     /** The integer rsqrt stops the model at a negative number, and the root of zero would be 0 * infinity. */
