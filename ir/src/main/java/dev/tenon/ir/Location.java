@@ -8,6 +8,11 @@ public record Location(String name, String file, int line, int column) {
         return new Location(name, "", 0, 0);
     }
 
+    /** TensorFlow's converter names a fused op for all of its nodes, with semicolons between them. */
+    public static String firstNode(String name) {
+        return name.split(";", 2)[0];
+    }
+
     /** As in a message: {@code node "head/probs" (model.py:91)}. */
     @Override
     public String toString() {

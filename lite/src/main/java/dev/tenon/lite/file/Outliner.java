@@ -149,13 +149,15 @@ final class Outliner {
                 throw new IllegalStateException("no operator stands for " + op);
             }
             List<FileTensor> were = origin == null ? List.of() : origin.results();
-            List<Integer> inputs = numbersOf(op.operands());
-            List<Integer> outputs = new ArrayList<>(op.resultCount());
+            // Results are named first, since weights that a rule made have their op's location too.
+            List<FileTensor> results = new ArrayList<>(op.resultCount());
             for (Value result : op.results()) {
                 FileTensor output = outputTensors.get(result);
-                outputs.add(
-                        define(result, output != null ? output : stored(result, at(were, result), sourceName(result))));
+                results.add(output != null ? output : stored(result, at(were, result), sourceName(result)));
             }
+            List<Integer> inputs = numbersOf(op.operands());
+            List<Integer> outputs = new ArrayList<>(op.resultCount());
+            for (Value result : op.results()) outputs.add(define(result, results.get(result.index())));
             List<Integer> intermediates = new ArrayList<>(0);
             if (origin != null) {
                 for (FileTensor each : origin.intermediates()) intermediates.add(add(each, Buffers.NONE));
@@ -203,7 +205,7 @@ final class Outliner {
         List<Object> key = packed != null ? List.of(packed) : List.of(tensor.type(), buffer);
         Integer known = constants.putIfAbsent(key, tensors.size());
         if (known != null) return known;
-        String name = unique(sourceName(value));
+        String name = constantName(value);
         return asNibbles
                 ? add(FileTensor.of(name, tensor.type(), false).asNibbles(), buffer)
                 : addConstant(name, tensor);
@@ -242,6 +244,12 @@ final class Outliner {
             return FileTensor.of(unique(name), value.tensorType(), false);
         nameUses.putIfAbsent(was.name(), 1);
         return was;
+    }
+
+    /** A name that lists many fused nodes runs to hundreds of bytes, so it is not repeated for each of their weights. */
+    private String constantName(Value constant) {
+        String name = sourceName(constant);
+        return unique(nameUses.containsKey(name) ? Location.firstNode(name) : name);
     }
 
     private static String sourceName(Value value) {

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.pass.Interpreter;
@@ -19,6 +21,7 @@ import dev.tenon.testkit.LiteRt;
 import dev.tenon.testkit.Rules;
 import dev.tenon.testkit.Tensors;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,6 +63,27 @@ class TfliteWriterTest {
             List<Tensor> inputs = List.of(Tensors.random(1, DType.F32, 7, 100));
             assertClose(Interpreter.run(function, inputs), interpreter.run(inputs));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"dense, dense_1", "relu;bias;dense, relu"})
+    void aResultKeepsTheNameThatItsWeightsShare(String name, String weights) {
+        IrModule module = RULES.parse("""
+                func.func @f(%x: tensor<1x4xf32>) {
+                  %w = tfl.pseudo_const random : tensor<4xf32>
+                  %h = tfl.mul(%x, %w)
+                  %y = tfl.tanh(%h)
+                  return %y
+                }
+                """);
+        Operation constant = module.entryPoints().getFirst().body().first();
+        constant.setLocation(Location.named(name));
+        constant.next().setLocation(Location.named(name));
+        TfliteFile file =
+                TfliteFile.of("m", MemorySegment.ofArray(TfliteWriter.of(module).toByteArray()));
+        assertThat(file.graphs.getFirst().tensors().subList(1, 3))
+                .extracting(FileTensor::name)
+                .containsExactly(weights, name);
     }
 
     @Test

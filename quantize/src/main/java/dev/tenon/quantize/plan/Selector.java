@@ -2,6 +2,7 @@ package dev.tenon.quantize.plan;
 
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Spelling;
@@ -45,7 +46,7 @@ public final class Selector implements Predicate<Operation> {
     }
 
     public static String nameOf(Operation op) {
-        return op.location().name().split(";", 2)[0];
+        return Location.firstNode(op.location().name());
     }
 
     public static String kindOf(Operation op) {
