@@ -3,6 +3,7 @@ package dev.tenon;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Func;
+import dev.tenon.ir.Location;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Signature;
 import dev.tenon.ir.Tensor;
@@ -64,8 +65,8 @@ final class DepartureSearch {
         Operation op = value.producer();
         if (op == null || value.block() != function.body()) return;
         computed.put(value, tensor);
-        // The writer makes names unique with a suffix, and TensorFlow's converter lists all the nodes that it fused.
-        for (String name : op.location().name().split(";", -1)) {
+        // The writer makes names unique with a suffix.
+        for (String name : Location.nodesOf(op.location().name())) {
             for (String spelling : new LinkedHashSet<>(List.of(name, name.replaceFirst("_[0-9]+$", "")))) {
                 byName.computeIfAbsent(spelling, _ -> new ArrayList<>()).add(value);
             }

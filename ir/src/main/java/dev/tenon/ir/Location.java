@@ -1,5 +1,7 @@
 package dev.tenon.ir;
 
+import java.util.List;
+
 /** Where in the user's model an op comes from: a node's name, a line of source, or both. Unknown parts are empty or 0. */
 public record Location(String name, String file, int line, int column) {
     public static final Location UNKNOWN = new Location("", "", 0, 0);
@@ -9,8 +11,8 @@ public record Location(String name, String file, int line, int column) {
     }
 
     /** TensorFlow's converter names a fused op for all of its nodes, with semicolons between them. */
-    public static String firstNode(String name) {
-        return name.split(";", 2)[0];
+    public static List<String> nodesOf(String name) {
+        return List.of(name.split(";", -1));
     }
 
     /** As in a message: {@code node "head/probs" (model.py:91)}. */

@@ -249,7 +249,7 @@ final class Outliner {
     /** A name that lists many fused nodes runs to hundreds of bytes, so it is not repeated for each of their weights. */
     private String constantName(Value constant) {
         String name = sourceName(constant);
-        return unique(nameUses.containsKey(name) ? Location.firstNode(name) : name);
+        return unique(nameUses.containsKey(name) ? Location.nodesOf(name).getFirst() : name);
     }
 
     private static String sourceName(Value value) {

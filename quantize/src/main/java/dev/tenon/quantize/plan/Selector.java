@@ -46,7 +46,7 @@ public final class Selector implements Predicate<Operation> {
     }
 
     public static String nameOf(Operation op) {
-        return Location.firstNode(op.location().name());
+        return Location.nodesOf(op.location().name()).getFirst();
     }
 
     public static String kindOf(Operation op) {
