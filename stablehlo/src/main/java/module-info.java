@@ -13,6 +13,11 @@ module dev.tenon.stablehlo {
     exports dev.tenon.stablehlo.bytecode to
             dev.tenon.lowering,
             dev.tenon.api;
+    exports dev.tenon.stablehlo.attr to
+            dev.tenon.lowering;
+    exports dev.tenon.stablehlo.types to
+            dev.tenon.lowering,
+            dev.tenon.api;
     exports dev.tenon.stablehlo.array to
             dev.tenon.lowering;
     exports dev.tenon.stablehlo.math to

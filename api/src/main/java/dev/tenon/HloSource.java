@@ -52,7 +52,8 @@ record HloSource(IrModule module) implements Source {
         return counts;
     }
 
-    boolean hasChecks() {
+    @Override
+    public boolean checksItself() {
         return module.walk().stream().anyMatch(op -> CustomCalls.nameOf(op).startsWith(CustomCalls.CHECKS));
     }
 

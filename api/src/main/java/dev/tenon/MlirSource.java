@@ -14,16 +14,14 @@ import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.pass.RemoveDeadSymbols;
 import dev.tenon.ir.support.Texts;
-import dev.tenon.kernels.RandomDraw;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflQuantization;
 import dev.tenon.lite.text.LiteRtModules;
 import dev.tenon.lowering.ModelText;
 import dev.tenon.lowering.TflToTflite;
-import dev.tenon.runtime.Program;
 import dev.tenon.stablehlo.HloFiles;
 import dev.tenon.stablehlo.bytecode.Artifacts;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.io.InputTensor;
 import dev.tenon.tensorflow.io.TextOps;
@@ -38,7 +36,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** MLIR text of {@code tf} ops as TensorFlow prints it, of {@code tfl} ops as LiteRT does, or of both. */
 record MlirSource(IrModule module, boolean hasTf) implements Source {
@@ -147,35 +144,7 @@ record MlirSource(IrModule module, boolean hasTf) implements Source {
     }
 
     @Override
-    public IrModule toStableHlo(ConvertOptions options, PassContext context) {
-        requireTf("StableHLO");
-        return Source.super.toStableHlo(options, context);
-    }
-
-    @Override
-    public IrModule toTensorFlow(ConvertOptions options, PassContext context) {
-        requireTf("TensorFlow");
-        return imported(options, context);
-    }
-
-    private void requireTf(String target) {
-        if (hasTf) return;
-        throw new Diagnostic(
-                "invalid-option",
-                "tfl ops cannot be converted to " + target,
-                "",
-                "convert the model that the text was made from");
-    }
-
-    @Override
-    public Supplier<Evaluation> reference(IrModule imported, long mostIterations) {
-        if (hasTf) return Source.super.reference(imported, mostIterations);
-        Program program = Program.reference(imported);
-        return () -> Evaluation.of(program);
-    }
-
-    @Override
-    public boolean isRandom(Operation op) {
-        return !hasTf && op.def().semantics() instanceof RandomDraw;
+    public boolean isLowered() {
+        return !hasTf;
     }
 }

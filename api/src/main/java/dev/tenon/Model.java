@@ -6,14 +6,9 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.ir.support.Texts;
-import dev.tenon.lite.file.TfliteFile;
-import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lowering.quant.QuantPasses;
 import dev.tenon.runtime.Program;
-import dev.tenon.tensorflow.io.ImportOptions;
 import dev.tenon.tensorflow.ops.TfControl;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -72,6 +67,14 @@ public final class Model {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
             options.checkFormat();
+            if (source.isLowered() && (options.isForTensorFlow() || options.isForStableHlo())) {
+                throw new TenonException(
+                        "invalid-option",
+                        "a TFLite model cannot be converted to "
+                                + (options.isForTensorFlow() ? "TensorFlow" : "StableHLO"),
+                        "",
+                        "convert the model that it was made from");
+            }
             if (options.isForTensorFlow())
                 return new ConvertedModel(
                         paths, source, TensorFlowOutput.of(source, options, context), options, readTime, context);
@@ -103,8 +106,8 @@ public final class Model {
     }
 
     /**
-     * Checks on seeded inputs that a .tflite file, StableHLO or a SavedModel computes what this model does. This model is evaluated as it was
-     * read, by plain loops; a .tflite file runs on Tenon's runtime.
+     * Checks on seeded inputs that a .tflite file, StableHLO or a SavedModel computes what this model does. This model
+     * is evaluated as it was read, by plain loops; a .tflite file runs on Tenon's runtime.
      *
      * @throws TenonException if either cannot be run, or their inputs and outputs do not correspond. Wrong values are
      *     no exception, but a result that has not {@linkplain Verification#passed passed}.
@@ -119,31 +122,8 @@ public final class Model {
      */
     public Verification verify(Path converted, ConvertOptions selection, VerifyOptions options) {
         try {
-            if (!Files.exists(converted)) {
-                throw new TenonException(
-                        "missing-file", Texts.quote(converted.toString()) + " does not exist", "", "check the path");
-            }
-            if (Files.isDirectory(converted) && !(source instanceof TfliteSource)) {
-                IrModule folder = TensorFlowSource.everySignature(converted);
-                return Verifier.verify(
-                        source,
-                        withSignaturesOf(folder, selection.withFormat(OutputFormat.SAVED_MODEL)),
-                        folder,
-                        options);
-            }
-            boolean isTflite = TfliteFile.isAt(converted);
-            if (!isTflite && !MlirFiles.isAt(converted)) {
-                throw new TenonException(
-                        "unknown-format",
-                        Texts.quote(converted.toString()) + " is not a .tflite file or StableHLO",
-                        "",
-                        "name the source first, and then the converted file");
-            }
-            IrModule file = isTflite
-                    ? TfliteReader.read(converted)
-                    : HloSource.open(converted).imported(ConvertOptions.defaults(), new PassContext(Set.of(), false));
-            ConvertOptions chosen = selection.withFormat(isTflite ? OutputFormat.TFLITE : OutputFormat.STABLEHLO);
-            return Verifier.verify(source, withSignaturesOf(file, chosen), file, options);
+            ConvertedFile file = ConvertedFile.read(converted, source);
+            return Verifier.verify(source, file.matching(source, selection), file.module(), options);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -170,7 +150,7 @@ public final class Model {
         PassContext context = new PassContext(options.disabledRules(), false);
         try {
             IrModule module = lowerToRun(options, context);
-            if (source instanceof TfliteSource) TfliteSource.keepChosen(module, options);
+            source.keepChosen(module, options);
             return new CompiledModel(Program.compile(module, context), module);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
@@ -203,7 +183,7 @@ public final class Model {
 
     /** Returns whether this is StableHLO with {@code check} calls, which only {@link #evaluate} makes. */
     public boolean checksItself() {
-        return source instanceof HloSource hlo && hlo.hasChecks();
+        return source.checksItself();
     }
 
     private static Func chosenIn(IrModule module, List<String> keys) {
@@ -216,25 +196,8 @@ public final class Model {
         throw new TenonException("invalid-option", "only one signature can be run at a time", "", "choose one");
     }
 
-    private ConvertOptions withSignaturesOf(IrModule file, ConvertOptions selection) {
-        ImportOptions chosen = selection.importOptions();
-        if (!chosen.signatures().isEmpty()) return selection;
-        List<String> known = source.inspect(chosen.tags()).signatures().stream()
-                .map(SignatureInfo::key)
-                .toList();
-        List<String> keys = file.entryPoints().stream()
-                .filter(Signature::isOn)
-                .map(function -> Signature.of(function).key())
-                .toList();
-        if (known.containsAll(keys)) for (String key : keys) selection = selection.withSignature(key);
-        return selection;
-    }
-
-    /** With the devices and internal attributes that a conversion has no use for. */
     IrModule importedWhole(ConvertOptions options, PassContext context) {
-        return source instanceof TensorFlowSource tensorFlow
-                ? tensorFlow.model().importModule(options.importOptions().withInternals(), context)
-                : imported(options, context);
+        return source.importedWhole(options, context);
     }
 
     /** The module before any rewrite: of {@code tf} ops, or of {@code tfl} ops for a .tflite file. */
@@ -251,9 +214,8 @@ public final class Model {
         try {
             return lower(options.keepingBatching(), context);
         } catch (Diagnostic refusal) {
-            boolean batches =
-                    source.imported(options, context).walk().stream().anyMatch(op -> op.is(TfControl.BATCH_FUNCTION));
-            if (!batches) throw refusal;
+            ModelInfo info = source.inspect(options.importOptions().tags());
+            if (!info.operatorCounts().containsKey(TfControl.BATCH_FUNCTION.shortName())) throw refusal;
             // Some ops lower only at a known batch size, which they have once they are inlined.
             return lower(options, context);
         }

@@ -13,7 +13,7 @@ import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
 import dev.tenon.quantize.plan.Settings;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 
 /** The last step of a conversion, which is the same for every kind of source. */
 record Quantizing(Outcome outcome, long floatSize) {

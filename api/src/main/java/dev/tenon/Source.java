@@ -9,11 +9,13 @@ import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.keras.KerasModel;
 import dev.tenon.keras.file.KerasFile;
+import dev.tenon.kernels.RandomDraw;
 import dev.tenon.lite.file.TfliteFile;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lowering.TfToHlo;
 import dev.tenon.lowering.quant.QuantPasses;
 import dev.tenon.lowering.xla.XlaCallModules;
+import dev.tenon.runtime.Program;
 import dev.tenon.stablehlo.pass.RestoreBroadcasts;
 import dev.tenon.tensorflow.io.MappedFiles;
 import dev.tenon.tensorflow.io.ServingNotes;
@@ -67,6 +69,23 @@ interface Source {
     /** The module before any rewrite. */
     IrModule imported(ConvertOptions options, PassContext context);
 
+    /** With the devices and internal attributes that a conversion has no use for. */
+    default IrModule importedWhole(ConvertOptions options, PassContext context) {
+        return imported(options, context);
+    }
+
+    /** Whether it is imported as {@code tfl} ops, from which there is no way back to another dialect. */
+    default boolean isLowered() {
+        return false;
+    }
+
+    default boolean checksItself() {
+        return false;
+    }
+
+    /** Drops from a {@link #lower lowered} module the signatures that the options do not name, if it has any. */
+    default void keepChosen(IrModule lowered, ConvertOptions options) {}
+
     /** The defaults are for a source that is imported as {@code tf} ops. */
     default Lowered lower(ConvertOptions options, PassContext context) {
         IrModule module = imported(options, context);
@@ -91,7 +110,9 @@ interface Source {
 
     /** Makes evaluations of an {@link #imported} module by plain loops, each with fresh state. */
     default Supplier<Evaluation> reference(IrModule imported, long mostIterations) {
-        return referenceOfTf(imported, mostIterations);
+        if (!isLowered()) return referenceOfTf(imported, mostIterations);
+        Program program = Program.reference(imported);
+        return () -> Evaluation.of(program);
     }
 
     static Supplier<Evaluation> referenceOfTf(IrModule imported, long mostIterations) {
@@ -106,6 +127,6 @@ interface Source {
 
     /** Whether the {@link #reference} would draw random numbers at this op. That of {@code tf} ops refuses to instead. */
     default boolean isRandom(Operation op) {
-        return false;
+        return isLowered() && op.def().semantics() instanceof RandomDraw;
     }
 }

@@ -47,6 +47,11 @@ record TensorFlowSource(TfModel model) implements Source {
     }
 
     @Override
+    public IrModule importedWhole(ConvertOptions options, PassContext context) {
+        return model.importModule(options.importOptions().withInternals(), context);
+    }
+
+    @Override
     public ServingNotes servingNotes(ConvertOptions options) {
         return model.servingNotes(options.importOptions().tags());
     }

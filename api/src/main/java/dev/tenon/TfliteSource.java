@@ -3,23 +3,19 @@ package dev.tenon;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
-import dev.tenon.ir.Operation;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.support.Texts;
-import dev.tenon.kernels.RandomDraw;
 import dev.tenon.lite.file.EntryPoint;
 import dev.tenon.lite.file.TfliteFile;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lowering.TfliteToTflite;
-import dev.tenon.runtime.Program;
 import dev.tenon.tensorflow.io.ImportOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** A .tflite file. All of its signatures are kept, whichever the options name. */
 record TfliteSource(TfliteFile file) implements Source {
@@ -64,36 +60,13 @@ record TfliteSource(TfliteFile file) implements Source {
     }
 
     @Override
-    public IrModule toStableHlo(ConvertOptions options, PassContext context) {
-        throw new Diagnostic(
-                "invalid-option",
-                "a .tflite file cannot be converted to StableHLO",
-                "",
-                "convert the model that the file was made from");
-    }
-
-    @Override
-    public IrModule toTensorFlow(ConvertOptions options, PassContext context) {
-        throw new Diagnostic(
-                "invalid-option",
-                "a .tflite file cannot be converted to TensorFlow",
-                "",
-                "convert the model that the file was made from");
-    }
-
-    @Override
-    public Supplier<Evaluation> reference(IrModule imported, long mostIterations) {
-        Program program = Program.reference(imported);
-        return () -> Evaluation.of(program);
-    }
-
-    @Override
-    public boolean isRandom(Operation op) {
-        return op.def().semantics() instanceof RandomDraw;
+    public boolean isLowered() {
+        return true;
     }
 
     /** For running, where an operator in a signature that nobody wants must be no obstacle. */
-    static void keepChosen(IrModule lowered, ConvertOptions options) {
+    @Override
+    public void keepChosen(IrModule lowered, ConvertOptions options) {
         List<String> keys = options.importOptions().signatures();
         if (keys.isEmpty()) return;
         for (Func function : lowered.entryPoints())

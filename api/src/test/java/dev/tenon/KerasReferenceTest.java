@@ -2,11 +2,12 @@ package dev.tenon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.keras.Layers;
 import dev.tenon.keras.config.Json;
 import dev.tenon.keras.config.LayerSpec;
 import dev.tenon.keras.file.KerasFile;
+import dev.tenon.keras.layer.Family;
 import dev.tenon.keras.layer.Layer;
-import dev.tenon.keras.layer.Layers;
 import dev.tenon.testkit.Generated;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ class KerasReferenceTest {
 
                 Tenon reads these layers from [Keras files](keras-files.md), by the name of their class or function.
                 """);
-        for (Layers.Family family : Layers.FAMILIES) {
+        for (Family family : Layers.ALL.families()) {
             page.append("\n## ").append(family.title()).append("\n\n");
             page.append(family.layers().stream()
                     .map(layer -> "`" + layer.kind() + "`")
@@ -43,8 +44,8 @@ class KerasReferenceTest {
 
     @Test
     void everyLayerIsListedOnce() {
-        assertThat(Layers.FAMILIES)
-                .flatMap(Layers.Family::layers)
+        assertThat(Layers.ALL.families())
+                .flatMap(Family::layers)
                 .map(Layer::kind)
                 .doesNotHaveDuplicates();
     }
@@ -52,7 +53,7 @@ class KerasReferenceTest {
     @Test
     void everyLayerIsInAFixture(@TempDir Path folder) throws IOException {
         Set<String> missing = new TreeSet<>();
-        for (Layers.Family family : Layers.FAMILIES) for (Layer layer : family.layers()) missing.add(layer.kind());
+        for (Family family : Layers.ALL.families()) for (Layer layer : family.layers()) missing.add(layer.kind());
         for (String name : KerasFixtures.names()) {
             Path file = KerasFixtures.unpack(name, Files.createTempDirectory(folder, ""));
             removeLayersIn(KerasFile.open(file, null).model().json(), missing);
@@ -63,7 +64,7 @@ class KerasReferenceTest {
     private static void removeLayersIn(Json json, Set<String> kinds) {
         if (json.isList()) for (Json item : json.items()) removeLayersIn(item, kinds);
         if (!json.isObject()) return;
-        Layer layer = json.get("class_name").isString() ? Layers.find(new LayerSpec(json)) : null;
+        Layer layer = json.get("class_name").isString() ? Layers.ALL.find(new LayerSpec(json)) : null;
         if (layer != null) kinds.remove(layer.kind());
         for (Json field : json.fields().values()) removeLayersIn(field, kinds);
     }

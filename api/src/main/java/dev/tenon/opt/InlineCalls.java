@@ -2,16 +2,14 @@ package dev.tenon.opt;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attributes;
-import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
-import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.pass.Inliner;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.RemoveDeadSymbols;
-import dev.tenon.tensorflow.ops.TfControl;
+import dev.tenon.tensorflow.ops.TfCalls;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -23,11 +21,6 @@ import java.util.Set;
 
 /** MLIR's {@code inline}, which unlike a conversion may leave calls. */
 final class InlineCalls implements Pass {
-    private static final Map<OpDef, Attr<String>> CALLS = Map.ofEntries(
-            Map.entry(Builtin.CALL, Builtin.CALLEE),
-            Map.entry(TfControl.LEGACY_CALL, TfControl.F),
-            Map.entry(TfControl.PARTITIONED_CALL, TfControl.F),
-            Map.entry(TfControl.STATEFUL_PARTITIONED_CALL, TfControl.F));
     private static final Attr<Boolean> NO_INLINE = Attr.bool("tf._noinline").orElse(false);
 
     @Override
@@ -48,7 +41,7 @@ final class InlineCalls implements Pass {
             function.op().set(Func.VISIBILITY, "public");
         }
         try {
-            new Inliner(CALLS, call -> !isMarked(call) && !kept.contains(callee(call))).run(module, context);
+            new Inliner(TfCalls.PLAIN, call -> !isMarked(call) && !kept.contains(callee(call))).run(module, context);
         } finally {
             own.forEach(Operation::setAttributes);
         }
@@ -60,7 +53,7 @@ final class InlineCalls implements Pass {
     }
 
     private static String callee(Operation call) {
-        return call.get(Objects.requireNonNull(CALLS.get(call.def())));
+        return call.get(Objects.requireNonNull(TfCalls.PLAIN.get(call.def())));
     }
 
     /** The functions on a cycle of calls, or between two. */
@@ -68,7 +61,7 @@ final class InlineCalls implements Pass {
         Map<String, Set<String>> callees = new HashMap<>(), callers = new HashMap<>();
         for (Func function : module.functions()) {
             for (Operation op : function.op().walk()) {
-                if (!CALLS.containsKey(op.def())) continue;
+                if (!TfCalls.PLAIN.containsKey(op.def())) continue;
                 callees.computeIfAbsent(function.name(), _ -> new HashSet<>()).add(callee(op));
                 callers.computeIfAbsent(callee(op), _ -> new HashSet<>()).add(function.name());
             }

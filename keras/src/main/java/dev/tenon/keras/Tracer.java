@@ -63,7 +63,7 @@ final class Tracer {
     /** Runs the layers before a cut to learn its type. They may be the very ones that cannot be converted. */
     private TensorType typeAtCut(Feed cut) {
         Func scratch = IrModule.create().addFunction(KerasModel.SIGNATURE);
-        Graph graph = new Graph(scratch.body(), _ -> {});
+        Graph graph = new Graph(scratch.body(), Layers.ALL, _ -> {});
         Network network = new Network(graph, model, Variables.of(model.model()), false);
         TensorType unknown = TensorType.unranked(
                 Policy.of(model.layer(cut.link().node()).config().get("dtype")).compute());
@@ -96,7 +96,7 @@ final class Tracer {
     IrModule trace(Variables variables, Consumer<String> warnings) {
         IrModule module = IrModule.create();
         Func function = module.addFunction(KerasModel.SIGNATURE);
-        Graph graph = new Graph(function.body(), warnings);
+        Graph graph = new Graph(function.body(), Layers.ALL, warnings);
         Network network = new Network(graph, model, variables, false);
         inputs.forEach((link, type) ->
                 network.feed(link, new Nest.Masked(function.body().addArgument(type))));

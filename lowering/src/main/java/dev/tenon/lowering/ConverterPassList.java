@@ -13,6 +13,7 @@ import dev.tenon.ir.registry.PassDef;
 import dev.tenon.ir.registry.PassOption;
 import dev.tenon.ir.registry.PassSettings;
 import dev.tenon.ir.rewrite.Rewrite;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.fuse.Fusions;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.tensorflow.ops.Tf;
@@ -182,7 +183,7 @@ public final class ConverterPassList {
         return Pipeline.of(
                 keepsAsserts ? Pipeline.of() : dropAsserts,
                 pass("tf-canonicalize"),
-                new Rewrite("tfl-legalize-tf", Tfl.CONST, pass("tf-to-tfl").rules()));
+                new Rewrite("tfl-legalize-tf", Tfl.CONST, RulePass.rulesOf(pass("tf-to-tfl"))));
     }
 
     private static Pass wrap(PassSettings given) {

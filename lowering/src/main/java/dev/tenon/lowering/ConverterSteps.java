@@ -4,6 +4,7 @@ import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.registry.PassDef;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.target.Device;
 import dev.tenon.lowering.xla.XlaCallModules;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class ConverterSteps {
                 XlaCallModules.toCalls());
         for (Pass pass : all.passes()) {
             PASSES.putIfAbsent(pass.name(), pass);
-            RULES.addAll(pass.rules());
+            RULES.addAll(RulePass.rulesOf(pass));
         }
     }
 

@@ -14,6 +14,7 @@ import dev.tenon.ir.registry.PassDef;
 import dev.tenon.ir.registry.PassOption;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lowering.xla.XlaCallModules;
 import dev.tenon.lowering.xla.XlaOps;
 import dev.tenon.stablehlo.ops.Hlo;
@@ -126,7 +127,7 @@ public final class HloPassList {
     private HloPassList() {}
 
     private static Pipeline lower() {
-        List<Rule> rules = pass("tf-to-stablehlo").rules();
+        List<Rule> rules = RulePass.rulesOf(pass("tf-to-stablehlo"));
         return Pipeline.of(
                 pass("tf-prepare-for-stablehlo"),
                 new Rewrite(
@@ -139,7 +140,7 @@ public final class HloPassList {
     private static Pipeline raise() {
         return Pipeline.of(
                 pass("hlo-canonicalize"),
-                new Rewrite("hlo-to-tf", Tf.CONST, pass("hlo-to-tf").rules(), HloToTf::waitsForParent));
+                new Rewrite("hlo-to-tf", Tf.CONST, RulePass.rulesOf(pass("hlo-to-tf")), HloToTf::waitsForParent));
     }
 
     private static void requireNoMhlo(IrModule module) {

@@ -8,6 +8,7 @@ import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.rewrite.Legalize;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lowering.quant.QuantPasses;
 import dev.tenon.lowering.raise.array.RaiseArray;
 import dev.tenon.lowering.raise.control.RaiseControl;
@@ -51,7 +52,7 @@ public final class HloToTf {
     /** The rules to and from StableHLO, in the order in which they are tried. */
     public static List<Rule> rulesBothWays() {
         return Pipeline.of(pipeline(), TfToHlo.pipeline()).passes().stream()
-                .flatMap(pass -> pass.rules().stream())
+                .flatMap(pass -> RulePass.rulesOf(pass).stream())
                 .distinct()
                 .toList();
     }

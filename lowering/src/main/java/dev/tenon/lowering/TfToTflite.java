@@ -7,6 +7,7 @@ import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.rewrite.Legalize;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.fuse.ChooseLayouts;
 import dev.tenon.lite.fuse.Fusions;
 import dev.tenon.lite.ops.Tfl;
@@ -90,7 +91,7 @@ public final class TfToTflite {
         SortedSet<String> names = new TreeSet<>();
         for (Device device : Device.values()) {
             for (Pass pass : pipeline(device, Set.of(), true).passes())
-                for (Rule rule : pass.rules()) names.add(rule.name());
+                for (Rule rule : RulePass.rulesOf(pass)) names.add(rule.name());
         }
         return names;
     }
@@ -98,7 +99,7 @@ public final class TfToTflite {
     /** Every rule of the CPU's pipeline once, in the order in which they are tried. */
     public static List<Rule> rules() {
         Set<Rule> rules = new LinkedHashSet<>();
-        for (Pass pass : pipeline().passes()) rules.addAll(pass.rules());
+        for (Pass pass : pipeline().passes()) rules.addAll(RulePass.rulesOf(pass));
         return List.copyOf(rules);
     }
 }

@@ -5,6 +5,7 @@ import dev.tenon.ir.OpDef;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflOp;
 import dev.tenon.lite.target.Device;
@@ -82,7 +83,7 @@ class ReferenceTest {
                 new ArrayList<>(TfToTflite.pipeline(Device.CPU, Set.of(), true).passes());
         for (Device device : Device.values())
             passes.addAll(device.steer().passes().stream()
-                    .filter(pass -> !pass.rules().isEmpty())
+                    .filter(pass -> !RulePass.rulesOf(pass).isEmpty())
                     .toList());
         page.append(table(passes));
         Generated.assertCurrent(Path.of("../docs/rules.md"), page.toString());
@@ -141,7 +142,9 @@ class ReferenceTest {
     }
 
     private static List<Rule> rulesOf(Pipeline pipeline) {
-        return pipeline.passes().stream().flatMap(pass -> pass.rules().stream()).toList();
+        return pipeline.passes().stream()
+                .flatMap(pass -> RulePass.rulesOf(pass).stream())
+                .toList();
     }
 
     private static List<String> namesFor(OpDef def, List<Rule> rules) {
@@ -157,7 +160,7 @@ class ReferenceTest {
         StringBuilder table = new StringBuilder("| Pass | Rules |\n|---|---|\n");
         Set<String> seen = new HashSet<>();
         for (Pass pass : passes) {
-            List<String> names = pass.rules().stream()
+            List<String> names = RulePass.rulesOf(pass).stream()
                     .map(Rule::name)
                     .filter(seen::add)
                     .sorted()

@@ -7,7 +7,6 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.convention.Signature;
-import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.support.Texts;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites a module until the target takes every op, and reports together all that it still does not. */
-public final class Legalize implements Pass {
+public final class Legalize implements RulePass {
     private static final int MOST_REPORTED = 25;
 
     /** What a module is converted to. */

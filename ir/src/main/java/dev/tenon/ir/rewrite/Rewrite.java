@@ -3,7 +3,6 @@ package dev.tenon.ir.rewrite;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
-import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pass that infers types, folds constants, drops dead ops and applies rules, until none of that changes anything. */
-public final class Rewrite implements Pass {
+public final class Rewrite implements RulePass {
     private final String name;
     private final OpDef constantOp;
     private final List<Rule> rules;

@@ -33,6 +33,10 @@ public final class Refusal extends RuntimeException {
         return new Refusal("unsupported-layer", why, fix);
     }
 
+    public static Refusal custom() {
+        return unsupported("its class is custom Python code, which Tenon never runs");
+    }
+
     public static Refusal tooLarge(String why) {
         return new Refusal("too-large", why, EXPORT);
     }

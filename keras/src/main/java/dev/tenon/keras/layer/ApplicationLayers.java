@@ -2,11 +2,12 @@ package dev.tenon.keras.layer;
 
 import dev.tenon.ir.Value;
 import dev.tenon.keras.config.LayerSpec;
+import dev.tenon.keras.config.Refusal;
 import java.util.List;
 
 /** The classes that ConvNeXt and InceptionResNetV2 of {@code keras.applications} define for themselves. */
-final class ApplicationLayers {
-    static final String SCALED_RESIDUAL = "CustomScaleLayer";
+public final class ApplicationLayers {
+    public static final String SCALED_RESIDUAL = "CustomScaleLayer";
 
     static final List<Layer> LAYERS = List.of(
             Layer.droppingMask("LayerScale", ApplicationLayers::layerScale),
@@ -16,7 +17,7 @@ final class ApplicationLayers {
     private ApplicationLayers() {}
 
     /** Keras 2 registers this class as it would a user's. */
-    static boolean isRegistered(LayerSpec spec) {
+    public static boolean isRegistered(LayerSpec spec) {
         return spec.kind().equals("Custom>" + SCALED_RESIDUAL);
     }
 
@@ -34,7 +35,7 @@ final class ApplicationLayers {
     private static Value scaledResidual(Call call) {
         requireOptions(call, "scale");
         List<Nest.Masked> pair = call.inputs();
-        if (pair.size() != 2) throw Layers.custom();
+        if (pair.size() != 2) throw Refusal.custom();
         Graph g = call.graph();
         return g.add(
                 pair.get(0).value(),
@@ -43,6 +44,6 @@ final class ApplicationLayers {
 
     /** Users give these names to classes of their own, which an .h5 file tells apart only by their options. */
     private static void requireOptions(Call call, String... names) {
-        for (String name : names) if (!call.option(name).isNumber()) throw Layers.custom();
+        for (String name : names) if (!call.option(name).isNumber()) throw Refusal.custom();
     }
 }

@@ -57,8 +57,8 @@ public final class Call {
             Graph graph, Version version, LayerSpec spec, Variables variables, Arguments arguments, Shape recorded) {
         Location outer = graph.location();
         try {
-            Layer layer = Layers.find(spec);
-            if (layer == null) throw Layers.whyNot(spec);
+            Layer layer = graph.catalog().find(spec);
+            if (layer == null) throw graph.catalog().whyNot(spec);
             if (Training.isOn(arguments, version)) Training.requireNoEffect(spec, version);
             graph.setLocation(Location.named(spec.name()));
             variables.markBuilt();

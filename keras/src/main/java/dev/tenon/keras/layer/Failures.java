@@ -38,14 +38,14 @@ public final class Failures {
     }
 
     /** Looks at a layer that cannot be called, because its input failed. Only its class can be judged. */
-    void scan(LayerSpec layer) {
+    void scan(LayerSpec layer, Catalog catalog) {
         if (Models.isInput(layer)) return;
-        if (Layers.find(layer) == null) {
-            add(of(layer, Layers.whyNot(layer)));
+        if (catalog.find(layer) == null) {
+            add(of(layer, catalog.whyNot(layer)));
             return;
         }
         Failures inner = new Failures();
-        for (LayerSpec part : Models.parts(layer)) inner.scan(part);
+        for (LayerSpec part : Models.parts(layer)) inner.scan(part, catalog);
         if (!inner.details.isEmpty()) add(within(layer, inner.toDiagnostic()));
     }
 

@@ -37,11 +37,17 @@ public final class Graph extends Builder {
     private final Map<Variables, String> statePrefixes = new HashMap<>();
     private final Map<String, TensorType> stateTypes = new HashMap<>();
     private final Map<Value, Nest.Masked> remasked = new HashMap<>();
+    private final Catalog catalog;
     private final Consumer<String> warnings;
 
-    public Graph(Block block, Consumer<String> warnings) {
+    public Graph(Block block, Catalog catalog, Consumer<String> warnings) {
         super(Tf.CONST, block, Location.UNKNOWN);
+        this.catalog = catalog;
         this.warnings = warnings;
+    }
+
+    Catalog catalog() {
+        return catalog;
     }
 
     void warn(String warning) {

@@ -24,9 +24,7 @@ public final class Models {
     private Models() {}
 
     public static boolean isModel(LayerSpec spec) {
-        Layer layer = Layers.find(spec);
-        if (layer == null) return false;
-        for (Layer model : LAYERS) if (model.kind().equals(layer.kind())) return true;
+        for (Layer model : LAYERS) if (model.kind().equals(spec.kind())) return spec.isBuiltIn();
         return false;
     }
 

@@ -102,7 +102,7 @@ public final class Network {
             LayerSpec layer = topology.layer(node);
             if (Models.isInput(layer)) throw Refusal.invalid(layer.describe() + " is not one of its inputs");
             if (!isReady(node)) {
-                failures.scan(layer);
+                failures.scan(layer, graph.catalog());
                 continue;
             }
             try {

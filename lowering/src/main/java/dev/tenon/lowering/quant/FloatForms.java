@@ -19,7 +19,7 @@ import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lite.ops.TflNn;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;

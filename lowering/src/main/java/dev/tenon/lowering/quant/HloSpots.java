@@ -18,7 +18,7 @@ import dev.tenon.stablehlo.ops.Hlo;
 import dev.tenon.stablehlo.ops.HloArray;
 import dev.tenon.stablehlo.ops.HloLinear;
 import dev.tenon.stablehlo.ops.HloMath;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import dev.tenon.tensorflow.ops.TfXla;
 import java.util.List;
 import java.util.stream.Stream;

@@ -5,21 +5,21 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.MergeCommonOps;
-import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.fuse.Fusions;
 import dev.tenon.lite.fuse.Linear;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflQuantization;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes integer builtins of the float ones that stand between a {@code dequantize} and a {@code quantize}. */
-final class IntegerBuiltins implements Pass {
+final class IntegerBuiltins implements RulePass {
     @Override
     public String name() {
         return "tfl-fuse-quantized";

@@ -7,6 +7,7 @@ import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.rewrite.Legalize;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.stablehlo.ops.Hlo;
 import dev.tenon.stablehlo.pass.HloPasses;
 import dev.tenon.stablehlo.pass.RestoreBroadcasts;
@@ -42,7 +43,7 @@ public final class QuantPasses {
 
     /** Gives StableHLO ops for the {@code tf.Uniform*} ones, once variables are frozen and calls inlined. */
     public static Pass fromTf() {
-        return new Pass() {
+        return new RulePass() {
             @Override
             public String name() {
                 return "tf-uniform-ops-to-stablehlo";

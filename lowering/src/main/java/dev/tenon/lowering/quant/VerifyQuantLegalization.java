@@ -6,7 +6,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import dev.tenon.tensorflow.ops.TfQuantized;
 import java.util.List;
 import java.util.Objects;

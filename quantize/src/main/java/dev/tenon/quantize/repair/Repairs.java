@@ -13,6 +13,7 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rewrite;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.ir.rewrite.RulePass;
 import dev.tenon.lite.fuse.Fusions;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
@@ -45,7 +46,7 @@ public final class Repairs {
     /** The names by which the repairs can be switched off. */
     public static List<String> names() {
         Stream<String> rules = of(Settings.of(Mode.INT8), List.of()).passes().stream()
-                .flatMap(pass -> pass.rules().stream())
+                .flatMap(pass -> RulePass.rulesOf(pass).stream())
                 .map(Rule::name);
         return Stream.concat(
                         rules.filter(name -> !TIDYING.contains(name)),

@@ -1,8 +1,8 @@
 package dev.tenon.stablehlo.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.PERMUTATION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.PERMUTATION;
 
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;

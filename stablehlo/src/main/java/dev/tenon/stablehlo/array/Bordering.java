@@ -1,9 +1,9 @@
 package dev.tenon.stablehlo.array;
 
 import static dev.tenon.ir.Inference.UNKNOWN_INT;
-import static dev.tenon.stablehlo.ops.HloAttrs.EDGE_PADDING_HIGH;
-import static dev.tenon.stablehlo.ops.HloAttrs.EDGE_PADDING_LOW;
-import static dev.tenon.stablehlo.ops.HloAttrs.INTERIOR_PADDING;
+import static dev.tenon.stablehlo.attr.HloAttrs.EDGE_PADDING_HIGH;
+import static dev.tenon.stablehlo.attr.HloAttrs.EDGE_PADDING_LOW;
+import static dev.tenon.stablehlo.attr.HloAttrs.INTERIOR_PADDING;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Inference;

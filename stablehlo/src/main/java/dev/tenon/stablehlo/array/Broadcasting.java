@@ -1,7 +1,7 @@
 package dev.tenon.stablehlo.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.BROADCAST_DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.BROADCAST_SIZES;
+import static dev.tenon.stablehlo.attr.HloAttrs.BROADCAST_DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.BROADCAST_SIZES;
 
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Shape;

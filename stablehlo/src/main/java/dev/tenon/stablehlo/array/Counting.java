@@ -1,7 +1,7 @@
 package dev.tenon.stablehlo.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.IOTA_DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.IOTA_DIMENSION;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Folding;

@@ -1,11 +1,11 @@
 package dev.tenon.stablehlo.array;
 
 import static dev.tenon.ir.Inference.UNKNOWN_INT;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.LIMIT_INDICES;
-import static dev.tenon.stablehlo.ops.HloAttrs.SLICE_SIZES;
-import static dev.tenon.stablehlo.ops.HloAttrs.START_INDICES;
-import static dev.tenon.stablehlo.ops.HloAttrs.STRIDES;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.LIMIT_INDICES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SLICE_SIZES;
+import static dev.tenon.stablehlo.attr.HloAttrs.START_INDICES;
+import static dev.tenon.stablehlo.attr.HloAttrs.STRIDES;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;

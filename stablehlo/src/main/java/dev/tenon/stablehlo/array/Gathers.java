@@ -1,7 +1,7 @@
 package dev.tenon.stablehlo.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.GATHER_AXES;
-import static dev.tenon.stablehlo.ops.HloAttrs.SLICE_SIZES;
+import static dev.tenon.stablehlo.attr.HloAttrs.GATHER_AXES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SLICE_SIZES;
 
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
@@ -12,7 +12,7 @@ import dev.tenon.kernels.Assembly;
 import dev.tenon.kernels.Gathering;
 import dev.tenon.kernels.Move;
 import dev.tenon.kernels.Reordering;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

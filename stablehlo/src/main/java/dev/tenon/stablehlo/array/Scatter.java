@@ -1,6 +1,6 @@
 package dev.tenon.stablehlo.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.SCATTER_AXES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SCATTER_AXES;
 
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.Inference;

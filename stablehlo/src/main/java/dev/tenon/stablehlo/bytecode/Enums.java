@@ -2,7 +2,7 @@ package dev.tenon.stablehlo.bytecode;
 
 import dev.tenon.ir.Attribute;
 import dev.tenon.ir.bytecode.Decoder;
-import dev.tenon.stablehlo.ops.HloEnum;
+import dev.tenon.stablehlo.attr.HloEnum;
 import java.util.List;
 
 /** The enumerations, with their codes in {@code vhlo} and in {@code stablehlo}. Constants are stored by position. */

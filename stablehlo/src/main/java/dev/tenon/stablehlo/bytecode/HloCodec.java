@@ -5,10 +5,9 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.bytecode.Codec;
 import dev.tenon.ir.bytecode.Decoder;
-import dev.tenon.ir.support.Texts;
 import dev.tenon.stablehlo.ops.Hlo;
 import dev.tenon.stablehlo.ops.HloBounds;
-import dev.tenon.stablehlo.ops.HloTypes;
+import dev.tenon.stablehlo.types.HloTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -70,7 +69,7 @@ final class HloCodec implements Codec {
     }
 
     static Type future(Decoder in) {
-        return in.spelledType("!stablehlo.future<" + Texts.join(in.types()) + ">");
+        return in.spelledType(HloTypes.future(in.types()).toString());
     }
 
     static Attribute bounds(Decoder in) {

@@ -5,7 +5,7 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -7,7 +7,7 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

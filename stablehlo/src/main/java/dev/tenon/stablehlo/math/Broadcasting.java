@@ -6,7 +6,7 @@ import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.kernels.View;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.tenon.stablehlo.math;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.Tensor;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.List;
 
 /** Rounds to a float with fewer bits, ties to even. What that cannot hold becomes infinite, or zero if subnormal. */

@@ -4,8 +4,8 @@ import static dev.tenon.stablehlo.ops.HloOps.op;
 import static dev.tenon.stablehlo.ops.HloOps.pure;
 
 import dev.tenon.ir.OpDef;
-import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Trait;
+import dev.tenon.stablehlo.semantics.Async;
 import dev.tenon.stablehlo.semantics.Collective;
 
 /** The ops that talk to other processes or to the host. They are read, checked and written, but not run or converted. */
@@ -16,9 +16,9 @@ public final class HloCollective {
             op("all_reduce", "Combines the tensors of a group of processes.", Collective.REDUCE);
     public static final OpDef ALL_TO_ALL =
             op("all_to_all", "Exchanges parts among a group of processes.", Collective.ALL_TO_ALL);
-    public static final OpDef ASYNC_DONE = op("async_done", "Waits for what async_start began.", Semantics.UNKNOWN);
+    public static final OpDef ASYNC_DONE = op("async_done", "Waits for what async_start began.", Async.DONE);
     public static final OpDef ASYNC_START =
-            op("async_start", "Begins a region without waiting for it.", Semantics.UNKNOWN, Trait.ISOLATED);
+            op("async_start", "Begins a region without waiting for it.", Async.START, Trait.ISOLATED);
     public static final OpDef COLLECTIVE_BROADCAST =
             op("collective_broadcast", "Gives a group the tensors of one of its processes.", Collective.BROADCAST);
     public static final OpDef COLLECTIVE_PERMUTE =

@@ -4,6 +4,7 @@ import static dev.tenon.stablehlo.ops.HloOps.pure;
 
 import dev.tenon.ir.OpDef;
 import dev.tenon.kernels.Contraction;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.linear.BatchNorm;
 import dev.tenon.stablehlo.linear.Conv;
 import dev.tenon.stablehlo.linear.Dot;

@@ -2,6 +2,7 @@ package dev.tenon.stablehlo.ops;
 
 import static dev.tenon.stablehlo.ops.HloOps.pure;
 
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Trait;
 import dev.tenon.stablehlo.math.BinaryMath;
@@ -9,9 +10,10 @@ import dev.tenon.stablehlo.math.BitcastConvert;
 import dev.tenon.stablehlo.math.Choice;
 import dev.tenon.stablehlo.math.Compare;
 import dev.tenon.stablehlo.math.Convert;
+import dev.tenon.stablehlo.math.Recoding;
 import dev.tenon.stablehlo.math.ReducePrecision;
 import dev.tenon.stablehlo.math.UnaryMath;
-import dev.tenon.stablehlo.quant.Recoding;
+import dev.tenon.stablehlo.semantics.Combiner;
 
 /** The ops that work on each element. */
 public final class HloMath {
@@ -80,4 +82,18 @@ public final class HloMath {
 
     /** Loads the class, which declares its ops. */
     static void declare() {}
+
+    /** The op of a region that combines in this way. */
+    public static OpDef of(Combiner combiner) {
+        return switch (combiner) {
+            case ADD -> ADD;
+            case MULTIPLY -> MULTIPLY;
+            case MAXIMUM -> MAXIMUM;
+            case MINIMUM -> MINIMUM;
+            case AND -> AND;
+            case OR -> OR;
+            case XOR -> XOR;
+            case FIRST, SECOND -> throw new InvalidOpException("the region only passes an argument on");
+        };
+    }
 }

@@ -8,9 +8,9 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.Chlo;
 import dev.tenon.stablehlo.ops.Hlo;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
 
 /** A portable artifact cannot hold {@code chlo} ops, so front ends wrap them in composites or custom calls. */

@@ -1,14 +1,14 @@
 package dev.tenon.stablehlo.pass;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.BASE_DILATIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.CALL_TARGET_NAME;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.K;
-import static dev.tenon.stablehlo.ops.HloAttrs.PADDING;
-import static dev.tenon.stablehlo.ops.HloAttrs.RNG_ALGORITHM;
-import static dev.tenon.stablehlo.ops.HloAttrs.WINDOW_DILATIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.WINDOW_DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.WINDOW_STRIDES;
+import static dev.tenon.stablehlo.attr.HloAttrs.BASE_DILATIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.CALL_TARGET_NAME;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.K;
+import static dev.tenon.stablehlo.attr.HloAttrs.PADDING;
+import static dev.tenon.stablehlo.attr.HloAttrs.RNG_ALGORITHM;
+import static dev.tenon.stablehlo.attr.HloAttrs.WINDOW_DILATIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.WINDOW_DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.WINDOW_STRIDES;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.ir.Attr;
@@ -32,9 +32,9 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.ir.support.Texts;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.Chlo;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
 import dev.tenon.stablehlo.ops.HloReduce;
 import dev.tenon.stablehlo.ops.HloWindow;

@@ -19,7 +19,7 @@ import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
 import java.util.ArrayList;
 import java.util.Collections;

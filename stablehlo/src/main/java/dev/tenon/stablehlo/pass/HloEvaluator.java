@@ -15,7 +15,7 @@ import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.stablehlo.ops.HloControl;
 import dev.tenon.stablehlo.quant.QuantToMath;
-import dev.tenon.stablehlo.quant.QuantTypes;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

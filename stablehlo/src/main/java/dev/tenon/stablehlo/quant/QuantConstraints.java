@@ -7,12 +7,12 @@ import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Region;
-import dev.tenon.ir.Shape;
 import dev.tenon.ir.Value;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.math.Elementwise;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloLinear;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.List;
 
 /** What the specification asks of quantized types. Shape rules leave this out, since they never infer a scale. */
@@ -75,28 +75,7 @@ public final class QuantConstraints {
 
     private static void requireFit(Value value) {
         QuantizedType type = QuantTypes.of(value);
-        if (type != null) requireFit(type, value.shape());
-    }
-
-    static void requireFit(QuantizedType type, Shape shape) {
-        require(type.expressed().isFloat(), "a quantized type must stand for floats");
-        for (double scale : type.scales()) {
-            if (!(scale > 0 && Double.isFinite(scale)))
-                throw new InvalidOpException("a scale must be positive and finite, not " + scale);
-        }
-        for (long zero : type.zeroPoints()) {
-            if (zero < QuantizedType.lowest(type.storage()) || zero > QuantizedType.highest(type.storage()))
-                throw new InvalidOpException("the zero point " + zero + " is not a value of " + type.storage());
-        }
-        if (QuantTypes.isPerTensor(type) || !shape.isRanked()) return;
-        if (type.axis() >= shape.rank())
-            throw new InvalidOpException(
-                    "the scales run along axis " + type.axis() + ", which is not in shape " + shape);
-        long size = shape.dim(type.axis());
-        if (size != Shape.UNKNOWN && size != type.scales().size()) {
-            throw new InvalidOpException("axis " + type.axis() + " has the size " + size + ", but there are "
-                    + type.scales().size() + " scales");
-        }
+        if (type != null) QuantTypes.requireFit(type, value.shape());
     }
 
     private static void require(boolean condition, String otherwise) {

@@ -11,10 +11,11 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.Hlo;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloMath;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -14,8 +14,9 @@ import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.pass.RemoveDeadOps;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloMath;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.List;
 
 /**

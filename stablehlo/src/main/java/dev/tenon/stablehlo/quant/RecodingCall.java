@@ -12,6 +12,8 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Interpreter;
+import dev.tenon.stablehlo.math.Recoding;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

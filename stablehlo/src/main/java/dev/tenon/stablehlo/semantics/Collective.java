@@ -11,7 +11,7 @@ import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Type;
-import dev.tenon.stablehlo.ops.HloTypes;
+import dev.tenon.stablehlo.types.HloTypes;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

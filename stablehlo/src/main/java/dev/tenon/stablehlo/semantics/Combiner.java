@@ -3,12 +3,11 @@ package dev.tenon.stablehlo.semantics;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.InvalidOpException;
-import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
-import dev.tenon.stablehlo.ops.HloMath;
+import dev.tenon.stablehlo.math.BinaryMath;
 import org.jspecify.annotations.Nullable;
 
 /** A region that is one well-known function of its two arguments. */
@@ -44,26 +43,16 @@ public enum Combiner {
         Value a = op.operand(0), b = op.operand(1);
         if (!(a == first && b == second) && !(a == second && b == first)) return null;
         boolean logical = dtype == DType.BOOL;
-        if (op.is(HloMath.ADD)) return logical ? OR : ADD;
-        if (op.is(HloMath.MULTIPLY)) return logical ? AND : MULTIPLY;
-        if (op.is(HloMath.MAXIMUM)) return logical ? OR : MAXIMUM;
-        if (op.is(HloMath.MINIMUM)) return logical ? AND : MINIMUM;
-        if (op.is(HloMath.AND)) return AND;
-        if (op.is(HloMath.OR)) return OR;
-        return op.is(HloMath.XOR) ? XOR : null;
-    }
-
-    /** The op of a region that combines in this way. */
-    public OpDef op() {
-        return switch (this) {
-            case ADD -> HloMath.ADD;
-            case MULTIPLY -> HloMath.MULTIPLY;
-            case MAXIMUM -> HloMath.MAXIMUM;
-            case MINIMUM -> HloMath.MINIMUM;
-            case AND -> HloMath.AND;
-            case OR -> HloMath.OR;
-            case XOR -> HloMath.XOR;
-            case FIRST, SECOND -> throw new InvalidOpException("the region only passes an argument on");
+        if (!(op.def().semantics() instanceof BinaryMath math)) return null;
+        return switch (math) {
+            case ADD -> logical ? OR : ADD;
+            case MULTIPLY -> logical ? AND : MULTIPLY;
+            case MAXIMUM -> logical ? OR : MAXIMUM;
+            case MINIMUM -> logical ? AND : MINIMUM;
+            case AND -> AND;
+            case OR -> OR;
+            case XOR -> XOR;
+            default -> null;
         };
     }
 

@@ -9,7 +9,6 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.pass.Interpreter;
 import dev.tenon.kernels.Loop;
-import dev.tenon.stablehlo.ops.HloControl;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -65,7 +64,7 @@ public enum Control implements Interpreter.Directs {
 
     /** The region that an IF or a CASE runs for this value of its operand. */
     public static Block chosen(Operation op, Tensor selector) {
-        long index = op.is(HloControl.IF) ? 1 - selector.asLong() : selector.asLong();
+        long index = op.def().semantics() == IF ? 1 - selector.asLong() : selector.asLong();
         int count = op.regions().size();
         return op.body(index < 0 || index >= count ? count - 1 : (int) index);
     }

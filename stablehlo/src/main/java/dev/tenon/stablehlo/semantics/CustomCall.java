@@ -7,7 +7,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.pass.Interpreter;
 import dev.tenon.ir.support.Texts;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.Collections;
 import java.util.List;
 

@@ -13,7 +13,7 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.pass.Interpreter;
 import dev.tenon.ir.support.Texts;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.Arrays;
 import java.util.List;
 

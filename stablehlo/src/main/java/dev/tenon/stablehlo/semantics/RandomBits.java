@@ -7,8 +7,8 @@ import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
-import dev.tenon.stablehlo.ops.HloAttrs;
-import dev.tenon.stablehlo.ops.HloEnum;
+import dev.tenon.stablehlo.attr.HloAttrs;
+import dev.tenon.stablehlo.attr.HloEnum;
 import java.util.Arrays;
 import java.util.List;
 

@@ -1,6 +1,5 @@
 package dev.tenon.stablehlo.semantics;
 
-import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
@@ -17,8 +16,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.support.Texts;
-import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloMath;
+import dev.tenon.stablehlo.math.Convert;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -130,7 +128,7 @@ public final class ScalarRegion {
 
     /** Whether an op from a scalar to a scalar only gives its operand back. */
     public static boolean passesOn(Operation op) {
-        return op.is(HloArray.BROADCAST_IN_DIM) || op.is(HloArray.RESHAPE);
+        return op.operandCount() == 1 && op.def().semantics().flow() == Semantics.Flow.MOVES_FIRST;
     }
 
     /** The region's results for each element of its arguments, which all have one shape. */
@@ -142,8 +140,9 @@ public final class ScalarRegion {
 
     private static Tensor widen(Tensor tensor, Value parameter) {
         if (tensor.type().element().equals(parameter.element())) return tensor;
-        List<Type> type = List.of(tensor.type().with(parameter.element()));
-        return evaluate(Inference.of(HloMath.CONVERT, Attributes.EMPTY, List.of(tensor), type));
+        if (tensor.type().element() instanceof DType && parameter.element() instanceof DType wider)
+            return Convert.to(wider, tensor);
+        throw new InvalidOpException(tensor.type() + " cannot be widened to " + parameter.element());
     }
 
     private static Tensor evaluate(Inference op) {

@@ -5,7 +5,7 @@ import dev.tenon.ir.support.Texts;
 import dev.tenon.ir.text.AttributeParser;
 import dev.tenon.ir.text.Lexer;
 import dev.tenon.ir.text.Notation;
-import dev.tenon.stablehlo.ops.HloEnum;
+import dev.tenon.stablehlo.attr.HloEnum;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

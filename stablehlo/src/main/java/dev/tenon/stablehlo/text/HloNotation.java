@@ -4,9 +4,9 @@ import dev.tenon.ir.Attribute;
 import dev.tenon.ir.text.AttributeParser;
 import dev.tenon.ir.text.Lexer;
 import dev.tenon.ir.text.Notation;
-import dev.tenon.stablehlo.ops.ConvAxes;
-import dev.tenon.stablehlo.ops.DotAxes;
-import dev.tenon.stablehlo.ops.HloEnum;
+import dev.tenon.stablehlo.attr.ConvAxes;
+import dev.tenon.stablehlo.attr.DotAxes;
+import dev.tenon.stablehlo.attr.HloEnum;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

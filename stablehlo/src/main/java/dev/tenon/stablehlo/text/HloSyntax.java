@@ -7,7 +7,7 @@ import static dev.tenon.ir.text.Piece.clause;
 import static dev.tenon.ir.text.Piece.optional;
 import static dev.tenon.ir.text.Piece.words;
 import static dev.tenon.ir.text.TypeFormat.Plain.*;
-import static dev.tenon.stablehlo.ops.HloAttrs.*;
+import static dev.tenon.stablehlo.attr.HloAttrs.*;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attribute;

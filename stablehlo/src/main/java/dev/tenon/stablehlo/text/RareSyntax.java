@@ -18,7 +18,7 @@ import dev.tenon.ir.text.OpParser;
 import dev.tenon.ir.text.OpSyntax;
 import dev.tenon.ir.text.TypeFormat;
 import dev.tenon.ir.text.ValueName;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

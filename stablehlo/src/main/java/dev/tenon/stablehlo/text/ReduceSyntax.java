@@ -1,6 +1,6 @@
 package dev.tenon.stablehlo.text;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSIONS;
 
 import dev.tenon.ir.Attribute;
 import dev.tenon.ir.Attributes;

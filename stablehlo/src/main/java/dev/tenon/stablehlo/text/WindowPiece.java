@@ -1,6 +1,6 @@
 package dev.tenon.stablehlo.text;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.*;
+import static dev.tenon.stablehlo.attr.HloAttrs.*;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attribute;

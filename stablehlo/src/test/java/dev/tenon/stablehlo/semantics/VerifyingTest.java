@@ -59,4 +59,29 @@ class VerifyingTest {
     void takesWhatIsValid(String op, String operands, String result) {
         assertThat(read(op, operands, result).functions()).hasSize(2);
     }
+
+    private static final String ASYNC = """
+            func.func @main(%x: tensor<4xf32>) {
+              %f = "stablehlo.async_start"(%x) ({
+              ^bb0(%y: tensor<4xf32>):
+                %z = stablehlo.slice %y [0:2] : (tensor<4xf32>) -> tensor<2xf32>
+                stablehlo.return %z : tensor<2xf32>
+              }) : (tensor<4xf32>) -> !stablehlo.future<tensor<2xf32>>
+              %r = "stablehlo.async_done"(%f) : (!stablehlo.future<tensor<2xf32>>) -> tensor<2xf32> // done
+              return
+            }
+            """;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tensor<2xf32> // done | tensor<3xf32> | the operands are
+            future<tensor<2xf32>> | future<tensor<2xi32>> | the results are
+            stablehlo.return | %n = stablehlo.negate %z : tensor<2xf32> stablehlo.return | one collective or slice
+            """)
+    void checksAFutureAtBothEnds(String part, String replacement, String reason) {
+        assertThat(HloText.read(ASYNC, "test.mlir").functions()).hasSize(1);
+        assertThatThrownBy(() -> HloText.read(ASYNC.replace(part, replacement), "test.mlir"))
+                .isInstanceOf(Diagnostic.class)
+                .hasMessageContaining(reason);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.tensorflow.analysis;
 
+import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attribute;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
@@ -7,6 +8,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.pass.Symbols;
 import dev.tenon.ir.text.FunctionReference;
+import dev.tenon.tensorflow.ops.TfDevice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,10 +52,9 @@ final class Calls {
     /** Null unless the op is a call whose callees all have bodies that take its operands. */
     @Nullable
     Call of(Operation op) {
+        Attr<String> callee = TfDevice.CALLS.get(op.def());
+        if (callee != null) return call(op, Kind.CALL, callee.name());
         return switch (op.name()) {
-            case "func.call" -> call(op, Kind.CALL, "callee");
-            case "tf.PartitionedCall", "tf.StatefulPartitionedCall", "tf.LegacyCall" -> call(op, Kind.CALL, "f");
-            case "tf_device.launch_func", "tf_device.cluster_func" -> call(op, Kind.CALL, "func");
             case "tf.If", "tf.XlaIf" -> call(op, Kind.BRANCH, "then_branch", "else_branch");
             case "tf.Case" -> call(op, Kind.BRANCH, "branches");
             case "tf.While", "tf.XlaWhile" -> call(op, Kind.LOOP, "cond", "body");

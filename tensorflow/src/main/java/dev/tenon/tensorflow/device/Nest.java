@@ -3,7 +3,6 @@ package dev.tenon.tensorflow.device;
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
-import dev.tenon.ir.Builtin;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
@@ -14,7 +13,6 @@ import dev.tenon.tensorflow.graph.Functions;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfDevice;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +25,6 @@ import org.jspecify.annotations.Nullable;
  * @param firstInput the position of the first operand that the blocks take as an argument
  */
 record Nest(Operation op, List<Func> functions, int firstInput, boolean isLoop) {
-    private static final Map<OpDef, Attr<String>> CALLS = Map.of(
-            Builtin.CALL, Builtin.CALLEE,
-            TfControl.PARTITIONED_CALL, TfControl.F,
-            TfControl.STATEFUL_PARTITIONED_CALL, TfControl.F,
-            TfControl.LEGACY_CALL, TfControl.F,
-            TfDevice.LAUNCH_FUNC, TfDevice.FUNC,
-            TfDevice.CLUSTER_FUNC, TfDevice.FUNC);
 
     private static final Set<OpDef> WITH_REGIONS = Set.of(
             TfControl.IF_REGION, TfControl.CASE_REGION, TfControl.WHILE_REGION, TfDevice.LAUNCH, TfDevice.CLUSTER);
@@ -50,7 +41,7 @@ record Nest(Operation op, List<Func> functions, int firstInput, boolean isLoop) 
             return new Nest(op, List.of(), isLoop ? 0 : op.operandCount(), isLoop);
         }
         Construct construct = Construct.ofFunctional(op);
-        Attr<String> callee = CALLS.get(op.def());
+        Attr<String> callee = TfDevice.CALLS.get(op.def());
         List<String> names =
                 construct != null ? construct.functions(op) : callee != null ? List.of(op.get(callee)) : List.of();
         if (names.isEmpty() || !names.stream().allMatch(module::has)) return null;
@@ -97,6 +88,6 @@ record Nest(Operation op, List<Func> functions, int firstInput, boolean isLoop) 
         Construct construct = Construct.ofFunctional(op);
         return construct != null
                 ? construct.withFunctions(op.attributes(), names)
-                : op.attributes().with(Objects.requireNonNull(CALLS.get(op.def())), names.getFirst());
+                : op.attributes().with(Objects.requireNonNull(TfDevice.CALLS.get(op.def())), names.getFirst());
     }
 }

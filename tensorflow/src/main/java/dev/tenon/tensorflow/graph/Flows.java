@@ -12,7 +12,6 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
-import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfDevice;
 import dev.tenon.tensorflow.ops.TfExecutor;
 import dev.tenon.tensorflow.ops.TfMath;
@@ -36,13 +35,6 @@ final class Flows {
     private static final Set<String> IDENTITIES = Set.of("tf.Identity", "tf.IdentityN", "tf.StopGradient");
     private static final Set<String> WRAPPERS =
             Set.of("tf_executor.graph", "tf_executor.island", "tf_device.launch", "tf_device.cluster");
-    private static final Map<String, Attr<String>> CALLS = Map.of(
-            "func.call", Builtin.CALLEE,
-            "tf.PartitionedCall", TfControl.F,
-            "tf.StatefulPartitionedCall", TfControl.F,
-            "tf.LegacyCall", TfControl.F,
-            "tf_device.launch_func", TfDevice.FUNC,
-            "tf_device.cluster_func", TfDevice.FUNC);
 
     private final Map<Use, List<Value>> targets = new HashMap<>();
     private final Map<Value, List<Use>> sources = new HashMap<>();
@@ -145,7 +137,7 @@ final class Flows {
     private boolean follow(Operation op) {
         Construct functional = Construct.ofFunctional(op);
         Construct regional = Construct.ofRegional(op);
-        Attr<String> callee = CALLS.get(op.name());
+        Attr<String> callee = TfDevice.CALLS.get(op.def());
         if (callee != null) return followCall(op, List.of(op.get(callee)), 0, false);
         if (functional != null)
             return followCall(op, functional.functions(op), functional.firstArgument(), functional == Construct.WHILE);

@@ -15,6 +15,7 @@ import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.support.Texts;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** The {@code tf_device} dialect: groups of {@code tf} ops that run on one device, as one unit, or once per replica. */
@@ -51,6 +52,9 @@ public final class TfDevice {
     public static final OpDef SEND = op("send", "Sends a tensor to a host, under a key.", needs(KEY, DST_HOST));
     public static final OpDef RECEIVE =
             op("receive", "The tensor that a host has sent under a key.", needs(KEY, SRC_HOST));
+
+    /** {@link TfCalls#PLAIN}, and the calls on a device. */
+    public static final Map<OpDef, Attr<String>> CALLS = TfCalls.plainAnd(FUNC, LAUNCH_FUNC, CLUSTER_FUNC);
 
     private TfDevice() {}
 

@@ -25,6 +25,7 @@ import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.io.Resources;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfArray;
+import dev.tenon.tensorflow.ops.TfCalls;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.ops.TfTables;
@@ -79,10 +80,7 @@ public final class ServingPasses {
     /** A call that XLA compiles may use ops and layouts that have no other kernel, so it stays. */
     private static void inline(IrModule module, PassContext context) {
         for (Operation op : module.walk()) {
-            boolean isCall = op.is(TfControl.PARTITIONED_CALL)
-                    || op.is(TfControl.STATEFUL_PARTITIONED_CALL)
-                    || op.is(TfControl.LEGACY_CALL);
-            if (!isCall || op.get(MUST_COMPILE)) continue;
+            if (TfCalls.PLAIN.get(op.def()) != TfControl.F || op.get(MUST_COMPILE)) continue;
             redefine(op, Builtin.CALL, Attributes.EMPTY.with(Builtin.CALLEE, op.get(TfControl.F)));
         }
         Set<String> kept = new HashSet<>();

@@ -1,12 +1,11 @@
 package dev.tenon.tensorflow.pipeline;
 
-import dev.tenon.ir.Builtin;
 import dev.tenon.ir.pass.Inliner;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.Pipeline;
 import dev.tenon.ir.pass.RemoveDeadSymbols;
 import dev.tenon.tensorflow.graph.DecomposeOptionals;
-import dev.tenon.tensorflow.ops.TfControl;
+import dev.tenon.tensorflow.ops.TfCalls;
 import dev.tenon.tensorflow.pass.ControlFlowToRegions;
 import dev.tenon.tensorflow.pass.DropNoOps;
 import dev.tenon.tensorflow.pass.ExpandVariableOps;
@@ -17,7 +16,6 @@ import dev.tenon.tensorflow.pass.ListsToTensors;
 import dev.tenon.tensorflow.pass.RaiseDataflow;
 import dev.tenon.tensorflow.pass.SettleControlFlow;
 import dev.tenon.tensorflow.pass.StacksToVariables;
-import java.util.Map;
 
 /** The pipelines over the {@code tf} dialect. */
 public final class TfPasses {
@@ -38,17 +36,7 @@ public final class TfPasses {
 
     /** The part of {@link #standard} that can be repeated. */
     public static Pipeline simplify() {
-        Pass inline = new Inliner(Map.of(
-                Builtin.CALL,
-                Builtin.CALLEE,
-                TfControl.BATCH_FUNCTION,
-                TfControl.F,
-                TfControl.LEGACY_CALL,
-                TfControl.F,
-                TfControl.PARTITIONED_CALL,
-                TfControl.F,
-                TfControl.STATEFUL_PARTITIONED_CALL,
-                TfControl.F));
+        Pass inline = new Inliner(TfCalls.PLAIN_OR_BATCHED);
         return Pipeline.of(
                 new RemoveDeadSymbols(),
                 new RaiseDataflow(),

@@ -1,7 +1,7 @@
 package dev.tenon.tensorflow.reference;
 
+import dev.tenon.ir.Attr;
 import dev.tenon.ir.Block;
-import dev.tenon.ir.Builtin;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
@@ -21,6 +21,7 @@ import dev.tenon.kernels.RandomDraw;
 import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.ops.ListOp;
 import dev.tenon.tensorflow.ops.Tf;
+import dev.tenon.tensorflow.ops.TfCalls;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfSavedModel;
 import dev.tenon.tensorflow.ops.TfXla;
@@ -42,11 +43,6 @@ import java.util.function.UnaryOperator;
  * {@link Resources}. Variables and tables keep their contents from call to call.
  */
 public final class TfInterpreter {
-    private static final Set<OpDef> CALLS = Set.of(
-            TfControl.PARTITIONED_CALL,
-            TfControl.STATEFUL_PARTITIONED_CALL,
-            TfControl.LEGACY_CALL,
-            TfControl.BATCH_FUNCTION);
     private static final Set<OpDef> NO_OPS = Set.copyOf(TfControl.NO_OPS);
 
     private final Map<String, Operation> symbols;
@@ -117,8 +113,8 @@ public final class TfInterpreter {
         OpDef def = op.def();
         if (op.has(Trait.CONSTANT)) return List.of(op.get(OpDef.VALUE));
         if (def == Tf.IDENTITY || NO_OPS.contains(def)) return checked(op, operands);
-        if (CALLS.contains(def)) return call(op.get(TfControl.F), operands);
-        if (def == Builtin.CALL) return call(op.get(Builtin.CALLEE), operands);
+        Attr<String> callee = TfCalls.PLAIN_OR_BATCHED.get(def);
+        if (callee != null) return call(op.get(callee), operands);
         if (def == TfXla.CALL_MODULE)
             return xla.evaluate(
                     op, tensors(operands), mostIterations, (name, given) -> tensors(call(name, List.copyOf(given))));

@@ -16,6 +16,7 @@ import dev.tenon.tensorflow.executor.ExecutorToFunctional;
 import dev.tenon.tensorflow.graph.FunctionalToRegions;
 import dev.tenon.tensorflow.graph.InferShapes;
 import dev.tenon.tensorflow.ops.Tf;
+import dev.tenon.tensorflow.ops.TfCalls;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfDevice;
 import java.util.List;
@@ -53,7 +54,7 @@ final class Bridge {
                 new FormTpuClusters(),
                 new FunctionalToRegions(false),
                 new Action("tf-keep-marks-of-calls", Bridge::keepMarksOfCalls),
-                new Inliner(Ops.CALLS),
+                new Inliner(TfCalls.PLAIN),
                 new RemoveDeadSymbols(),
                 pruneIdentities(),
                 new InferShapes(),
@@ -72,7 +73,7 @@ final class Bridge {
     /** A launch holds the mark for the ops that are about to take the call's place. */
     private static void keepMarksOfCalls(IrModule module, PassContext context) {
         for (Operation op : module.walk()) {
-            if (!op.has(Tpu.OUTSIDE) || !Ops.CALLS.containsKey(op.def())) continue;
+            if (!op.has(Tpu.OUTSIDE) || !TfCalls.PLAIN.containsKey(op.def())) continue;
             Groups.launch(HostOps.deviceFor(op, module), List.of(op)).set(Tpu.OUTSIDE, op.get(Tpu.OUTSIDE));
         }
     }

@@ -3,7 +3,6 @@ package dev.tenon.tensorflow.replica;
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
-import dev.tenon.ir.Builtin;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Trait;
@@ -14,21 +13,10 @@ import dev.tenon.tensorflow.ops.TfControl;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 
 /** Small questions about ops, and edits of them. */
 final class Ops {
-    /** For each kind of plain call, the attribute that names its function. */
-    static final Map<OpDef, Attr<String>> CALLS = Map.of(
-            Builtin.CALL,
-            Builtin.CALLEE,
-            TfControl.LEGACY_CALL,
-            TfControl.F,
-            TfControl.PARTITIONED_CALL,
-            TfControl.F,
-            TfControl.STATEFUL_PARTITIONED_CALL,
-            TfControl.F);
 
     private Ops() {}
 

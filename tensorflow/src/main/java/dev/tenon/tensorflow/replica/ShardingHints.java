@@ -8,6 +8,7 @@ import dev.tenon.ir.Func;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Region;
 import dev.tenon.ir.Value;
+import dev.tenon.tensorflow.ops.TfCalls;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfState;
 import java.util.ArrayList;
@@ -122,7 +123,7 @@ final class ShardingHints {
     }
 
     private @Nullable Func callee(Operation op) {
-        Attr<String> name = Ops.CALLS.get(op.def());
+        Attr<String> name = TfCalls.PLAIN.get(op.def());
         Operation symbol = name == null ? null : symbols.get(op.get(name));
         if (symbol == null || !symbol.is(Builtin.FUNC)) return null;
         Func callee = new Func(symbol);

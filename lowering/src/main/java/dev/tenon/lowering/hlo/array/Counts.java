@@ -13,7 +13,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.hlo.Emit;
-import dev.tenon.stablehlo.ops.HloEnum.Direction;
+import dev.tenon.stablehlo.attr.HloEnum.Direction;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;

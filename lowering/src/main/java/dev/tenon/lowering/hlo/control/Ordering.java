@@ -1,10 +1,10 @@
 package dev.tenon.lowering.hlo.control;
 
 import static dev.tenon.lowering.hlo.Emit.shapeOf;
-import static dev.tenon.stablehlo.ops.HloEnum.Direction.EQ;
-import static dev.tenon.stablehlo.ops.HloEnum.Direction.GT;
-import static dev.tenon.stablehlo.ops.HloEnum.Direction.LT;
-import static dev.tenon.stablehlo.ops.HloEnum.Direction.NE;
+import static dev.tenon.stablehlo.attr.HloEnum.Direction.EQ;
+import static dev.tenon.stablehlo.attr.HloEnum.Direction.GT;
+import static dev.tenon.stablehlo.attr.HloEnum.Direction.LT;
+import static dev.tenon.stablehlo.attr.HloEnum.Direction.NE;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Tensor;
@@ -16,9 +16,9 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.hlo.Emit;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
+import dev.tenon.stablehlo.attr.HloEnum;
 import dev.tenon.stablehlo.ops.HloControl;
-import dev.tenon.stablehlo.ops.HloEnum;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloReduce;
 import dev.tenon.stablehlo.semantics.Combiner;

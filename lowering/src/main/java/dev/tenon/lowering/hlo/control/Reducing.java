@@ -14,12 +14,12 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Scan;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.hlo.Emit;
+import dev.tenon.stablehlo.attr.HloAttrs;
+import dev.tenon.stablehlo.attr.ScatterAxes;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloReduce;
 import dev.tenon.stablehlo.ops.HloWindow;
-import dev.tenon.stablehlo.ops.ScatterAxes;
 import dev.tenon.stablehlo.semantics.Combiner;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
@@ -75,7 +75,7 @@ final class Reducing {
         Value reduced = m.op(HloReduce.REDUCE, x, combiner.identity(x.dtype()))
                 .set(HloAttrs.DIMENSIONS, axes)
                 .element(x.dtype())
-                .region(new Emit(m).combining(combiner.op(), x.dtype()))
+                .region(new Emit(m).combining(HloMath.of(combiner), x.dtype()))
                 .value();
         return m.get(TfMath.KEEP_DIMS)
                 ? m.call(
@@ -117,7 +117,7 @@ final class Reducing {
                 .set(HloAttrs.WINDOW_DIMENSIONS, window)
                 .set(HloAttrs.PADDING, Tensor.ofLongs(DType.I64, Shape.of(rank, 2), padding))
                 .type(x.tensorType().with(shape.withDim(axis, shape.dim(axis) + (exclusive ? 1 : 0))))
-                .region(new Emit(m).combining(combiner.op(), x.dtype()))
+                .region(new Emit(m).combining(HloMath.of(combiner), x.dtype()))
                 .value();
         return narrowed(
                 m, exclusive ? m.call(TfArray.SLICE, running, Tensor.ints(begin), Tensor.ints(shape.dims())) : running);
@@ -134,7 +134,7 @@ final class Reducing {
                         HloAttrs.SCATTER_AXES,
                         new ScatterAxes(window, List.of(0), List.of(), List.of(), List.of(0), idRank))
                 .type(start.type())
-                .region(new Emit(m).combining(combiner.op(), data.dtype())));
+                .region(new Emit(m).combining(HloMath.of(combiner), data.dtype())));
     }
 
     /** TensorFlow gives the last finite float where a reduction gives infinity, and its bits are one less. */

@@ -19,10 +19,11 @@ import dev.tenon.kernels.Window;
 import dev.tenon.lowering.hlo.Emit;
 import dev.tenon.lowering.nn.Moves;
 import dev.tenon.lowering.nn.Windows;
+import dev.tenon.stablehlo.attr.ConvAxes;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.linear.Slide;
-import dev.tenon.stablehlo.ops.ConvAxes;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloLinear;
+import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloWindow;
 import dev.tenon.stablehlo.semantics.Combiner;
 import dev.tenon.tensorflow.ops.TfArray;
@@ -140,7 +141,7 @@ final class HloWindows {
                         HloAttrs.WINDOW_DIMENSIONS,
                         slides.stream().mapToLong(Slide::size).toArray())
                 .type(x.tensorType().with(Shape.ofRank(x.rank())))
-                .region(new Emit(m).combining(combiner.op(), x.element()))
+                .region(new Emit(m).combining(HloMath.of(combiner), x.element()))
                 .value();
     }
 

@@ -1,15 +1,15 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.DIRECTION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIRECTION;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
+import dev.tenon.stablehlo.attr.HloEnum.Direction;
 import dev.tenon.stablehlo.ops.HloControl;
-import dev.tenon.stablehlo.ops.HloEnum.Direction;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfMath;

@@ -1,7 +1,7 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.BROADCAST_DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.IOTA_DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.BROADCAST_DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.IOTA_DIMENSION;
 
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Input;
@@ -16,8 +16,8 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.array.HighRanks;
 import dev.tenon.lowering.emit.Indices;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.tensorflow.ops.TfArray;
 import java.util.ArrayList;
 import java.util.Comparator;

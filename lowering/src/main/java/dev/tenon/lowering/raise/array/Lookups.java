@@ -1,7 +1,7 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.GATHER_AXES;
-import static dev.tenon.stablehlo.ops.HloAttrs.SLICE_SIZES;
+import static dev.tenon.stablehlo.attr.HloAttrs.GATHER_AXES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SLICE_SIZES;
 
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Inference;
@@ -16,8 +16,8 @@ import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.kernels.Gathering;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.stablehlo.array.Windowing;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.tensorflow.ops.TfArray;
 import java.util.ArrayList;
 import java.util.Arrays;

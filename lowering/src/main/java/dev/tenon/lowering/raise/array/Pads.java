@@ -1,11 +1,11 @@
 package dev.tenon.lowering.raise.array;
 
 import static dev.tenon.kernels.ArrayAttrs.MODE;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.EDGE_PADDING_HIGH;
-import static dev.tenon.stablehlo.ops.HloAttrs.EDGE_PADDING_LOW;
-import static dev.tenon.stablehlo.ops.HloAttrs.INTERIOR_PADDING;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.EDGE_PADDING_HIGH;
+import static dev.tenon.stablehlo.attr.HloAttrs.EDGE_PADDING_LOW;
+import static dev.tenon.stablehlo.attr.HloAttrs.INTERIOR_PADDING;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Builder;

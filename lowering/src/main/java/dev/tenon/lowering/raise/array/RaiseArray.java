@@ -1,6 +1,6 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
 
 import dev.tenon.ir.Input;
 import dev.tenon.ir.Operation;
@@ -13,8 +13,8 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.emit.Indices;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.tensorflow.ops.TfArray;
 import java.util.ArrayList;
 import java.util.List;

@@ -12,7 +12,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.lowering.array.ScatterRules;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloReduce;
@@ -38,7 +38,7 @@ record RowUpdates(Match m, Value targets, @Nullable Value counts) {
         if (combiner == Combiner.FIRST) return old;
         if (combiner == Combiner.SECOND) return updates;
         List<Value> operands = Scatters.then(old, updates);
-        if (combiner != null) return m.op(combiner.op(), operands).values();
+        if (combiner != null) return m.op(HloMath.of(combiner), operands).values();
         List<Value> results = new ArrayList<>();
         for (Value each : old) {
             int i = results.size();

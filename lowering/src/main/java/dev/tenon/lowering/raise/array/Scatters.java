@@ -1,6 +1,6 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.SCATTER_AXES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SCATTER_AXES;
 
 import dev.tenon.ir.Input;
 import dev.tenon.ir.Shape;
@@ -10,8 +10,8 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lowering.array.Dims;
 import dev.tenon.stablehlo.array.Windowing;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;

@@ -1,8 +1,8 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.BROADCAST_DIMENSIONS;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIMENSION;
-import static dev.tenon.stablehlo.ops.HloAttrs.DIRECTION;
+import static dev.tenon.stablehlo.attr.HloAttrs.BROADCAST_DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIMENSION;
+import static dev.tenon.stablehlo.attr.HloAttrs.DIRECTION;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;

@@ -1,9 +1,9 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.LIMIT_INDICES;
-import static dev.tenon.stablehlo.ops.HloAttrs.SLICE_SIZES;
-import static dev.tenon.stablehlo.ops.HloAttrs.START_INDICES;
-import static dev.tenon.stablehlo.ops.HloAttrs.STRIDES;
+import static dev.tenon.stablehlo.attr.HloAttrs.LIMIT_INDICES;
+import static dev.tenon.stablehlo.attr.HloAttrs.SLICE_SIZES;
+import static dev.tenon.stablehlo.attr.HloAttrs.START_INDICES;
+import static dev.tenon.stablehlo.attr.HloAttrs.STRIDES;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
@@ -17,8 +17,8 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.ArrayAttrs;
 import dev.tenon.lowering.array.Dims;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfControl;
 import dev.tenon.tensorflow.ops.TfMath;

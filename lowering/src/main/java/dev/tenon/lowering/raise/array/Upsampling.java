@@ -1,6 +1,6 @@
 package dev.tenon.lowering.raise.array;
 
-import static dev.tenon.stablehlo.ops.HloAttrs.BROADCAST_DIMENSIONS;
+import static dev.tenon.stablehlo.attr.HloAttrs.BROADCAST_DIMENSIONS;
 
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.DType;

@@ -9,7 +9,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.semantics.Combiner;
 import dev.tenon.tensorflow.ops.TfMath;

@@ -11,7 +11,7 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.lowering.nn.Length;
 import dev.tenon.lowering.nn.Moves;
-import dev.tenon.stablehlo.ops.HloAttrs;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.tensorflow.ops.TfMath;
 import java.util.ArrayList;
 import java.util.Collections;

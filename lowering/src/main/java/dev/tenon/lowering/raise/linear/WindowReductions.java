@@ -14,9 +14,10 @@ import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.kernels.Scan;
 import dev.tenon.lowering.nn.Moves;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.linear.Slide;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
+import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloReduce;
 import dev.tenon.stablehlo.semantics.Combiner;
 import dev.tenon.tensorflow.ops.TfArray;
@@ -54,14 +55,14 @@ final class WindowReductions {
         }
         Value y = byCombiner(m, combiner, inputs.getFirst(), slides);
         if (combiner.isIdentity(initial.getFirst())) return m.replaceWith(y);
-        return m.replaceWith(m.call(combiner.op(), y, like(m, initial.getFirst(), y)));
+        return m.replaceWith(m.call(HloMath.of(combiner), y, like(m, initial.getFirst(), y)));
     }
 
     private static Value byCombiner(Match m, Combiner combiner, Value x, List<Slide> slides) {
         DType type = x.dtype();
         boolean floats = type.isFloat() && type != DType.F64;
         Tensor identity = combiner.identity(type);
-        BinaryOperator<Value> combine = (a, b) -> m.call(combiner.op(), a, b);
+        BinaryOperator<Value> combine = (a, b) -> m.call(HloMath.of(combiner), a, b);
         int scanned = scannedAxis(slides, x.shape());
         if (scanned >= 0) {
             boolean backwards = slides.get(scanned).after() > 0;
@@ -172,7 +173,9 @@ final class WindowReductions {
             }
             Value chosen = m.call(TfMath.EQUAL, choices, Tensor.scalar(DType.I32, tap));
             y = m.call(
-                    scatter.op(), y, Taps.pad(m, m.call(TfMath.SELECT_V2, chosen, source, identity), back, identity));
+                    HloMath.of(scatter),
+                    y,
+                    Taps.pad(m, m.call(TfMath.SELECT_V2, chosen, source, identity), back, identity));
         }
         return m.replaceWith(y);
     }

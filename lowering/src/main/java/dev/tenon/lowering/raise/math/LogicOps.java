@@ -17,9 +17,9 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lowering.math.Term;
+import dev.tenon.stablehlo.attr.HloAttrs;
+import dev.tenon.stablehlo.attr.HloEnum.CompareType;
 import dev.tenon.stablehlo.math.Compare;
-import dev.tenon.stablehlo.ops.HloAttrs;
-import dev.tenon.stablehlo.ops.HloEnum.CompareType;
 import dev.tenon.stablehlo.ops.HloMath;
 import java.util.List;
 

@@ -5,8 +5,8 @@ import dev.tenon.ir.Folding;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.ops.HloArray;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

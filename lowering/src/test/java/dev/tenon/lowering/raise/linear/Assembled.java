@@ -17,12 +17,13 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.text.MlirPrinter;
 import dev.tenon.lowering.Conversions.Converted;
 import dev.tenon.lowering.Raisings;
+import dev.tenon.stablehlo.attr.ConvAxes;
+import dev.tenon.stablehlo.attr.HloAttrs;
 import dev.tenon.stablehlo.linear.Slide;
-import dev.tenon.stablehlo.ops.ConvAxes;
 import dev.tenon.stablehlo.ops.Hlo;
-import dev.tenon.stablehlo.ops.HloAttrs;
 import dev.tenon.stablehlo.ops.HloControl;
 import dev.tenon.stablehlo.ops.HloLinear;
+import dev.tenon.stablehlo.ops.HloMath;
 import dev.tenon.stablehlo.ops.HloWindow;
 import dev.tenon.stablehlo.semantics.Combiner;
 import dev.tenon.testkit.Tensors;
@@ -75,7 +76,7 @@ final class Assembled {
                 .region(b.block(
                         List.of(scalar, scalar),
                         HloControl.RETURN,
-                        pair -> b.op(combiner.op(), pair).values()))
+                        pair -> b.op(HloMath.of(combiner), pair).values()))
                 .value();
     }
 

@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.ir.DType;
 import dev.tenon.lowering.Raisings;
-import dev.tenon.stablehlo.ops.HloEnum;
+import dev.tenon.stablehlo.attr.HloEnum;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

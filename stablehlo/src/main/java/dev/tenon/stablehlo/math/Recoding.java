@@ -1,4 +1,4 @@
-package dev.tenon.stablehlo.quant;
+package dev.tenon.stablehlo.math;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
@@ -8,6 +8,7 @@ import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
+import dev.tenon.stablehlo.types.QuantTypes;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
@@ -21,7 +22,7 @@ public enum Recoding implements Semantics {
         op.require(op.operandCount() == 1, "it takes one operand");
         ElementType real = op.element(0);
         if (real instanceof QuantizedType from) {
-            QuantConstraints.requireFit(from, op.shape(0));
+            QuantTypes.requireFit(from, op.shape(0));
             real = from.expressed();
         } else {
             op.require(this == QUANTIZE, "the operand must be quantized");
@@ -33,7 +34,7 @@ public enum Recoding implements Semantics {
         if (!(op.declared(0).element() instanceof QuantizedType to))
             throw new InvalidOpException("the result must be quantized");
         op.require(real == to.expressed(), "the operand is " + real + ", but the result stands for " + to.expressed());
-        QuantConstraints.requireFit(to, op.shape(0));
+        QuantTypes.requireFit(to, op.shape(0));
         op.result(to, op.shape(0));
     }
 

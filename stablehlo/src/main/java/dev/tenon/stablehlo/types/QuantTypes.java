@@ -1,12 +1,14 @@
-package dev.tenon.stablehlo.quant;
+package dev.tenon.stablehlo.types;
 
 import dev.tenon.ir.Block;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.ElementType;
+import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Region;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
@@ -104,11 +106,11 @@ public final class QuantTypes {
         return true;
     }
 
-    static boolean areClose(double scale, double other) {
+    public static boolean areClose(double scale, double other) {
         return Math.abs(scale - other) <= SCALE_TOLERANCE * other;
     }
 
-    static DType computedIn(QuantizedType type) {
+    public static DType computedIn(QuantizedType type) {
         return type.expressed() == DType.F64 ? DType.F64 : DType.F32;
     }
 
@@ -120,5 +122,27 @@ public final class QuantTypes {
             for (Region region : op.regions()) for (Block block : region.blocks()) values.addAll(block.arguments());
         }
         return values;
+    }
+
+    /** Throws {@link InvalidOpException} unless a tensor of this shape can have the type. */
+    public static void requireFit(QuantizedType type, Shape shape) {
+        if (!type.expressed().isFloat()) throw new InvalidOpException("a quantized type must stand for floats");
+        for (double scale : type.scales()) {
+            if (!(scale > 0 && Double.isFinite(scale)))
+                throw new InvalidOpException("a scale must be positive and finite, not " + scale);
+        }
+        for (long zero : type.zeroPoints()) {
+            if (zero < QuantizedType.lowest(type.storage()) || zero > QuantizedType.highest(type.storage()))
+                throw new InvalidOpException("the zero point " + zero + " is not a value of " + type.storage());
+        }
+        if (isPerTensor(type) || !shape.isRanked()) return;
+        if (type.axis() >= shape.rank())
+            throw new InvalidOpException(
+                    "the scales run along axis " + type.axis() + ", which is not in shape " + shape);
+        long size = shape.dim(type.axis());
+        if (size != Shape.UNKNOWN && size != type.scales().size()) {
+            throw new InvalidOpException("axis " + type.axis() + " has the size " + size + ", but there are "
+                    + type.scales().size() + " scales");
+        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.tenon.stablehlo.ops;
+package dev.tenon.stablehlo.attr;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attribute;
