@@ -14,7 +14,8 @@ module dev.tenon.stablehlo {
             dev.tenon.lowering,
             dev.tenon.api;
     exports dev.tenon.stablehlo.attr to
-            dev.tenon.lowering;
+            dev.tenon.lowering,
+            dev.tenon.api;
     exports dev.tenon.stablehlo.types to
             dev.tenon.lowering,
             dev.tenon.api;

@@ -44,7 +44,7 @@ public final class ConvertedModel {
     private final Optional<Trace> trace;
 
     /** What a report draws. */
-    record Trace(IrModule module, Device device, Map<String, Integer> firings) {}
+    record Trace(Source.Lowered lowered, Device device, Map<String, Integer> firings) {}
 
     ConvertedModel(
             List<Path> source,
@@ -56,7 +56,7 @@ public final class ConvertedModel {
         this.source = source;
         Source.Lowered lowered = finished.lowered();
         IrModule module = lowered.module();
-        trace = Optional.of(new Trace(module, options.device(), context.firings()));
+        trace = Optional.of(new Trace(lowered, options.device(), context.firings()));
         signatures = signaturesOf(module);
         long start = System.nanoTime();
         TfliteWriter writer = TfliteWriter.of(module, lowered.origin());
@@ -94,7 +94,7 @@ public final class ConvertedModel {
         this.source = source;
         signatures = signaturesOf(module);
         long start = System.nanoTime();
-        trace = Optional.of(new Trace(module, Device.CPU, context.firings()));
+        trace = Optional.of(new Trace(new Source.Lowered(module, null), Device.CPU, context.firings()));
         operatorCounts = HloSource.operatorCounts(module);
         Content laidOut = options.format() == OutputFormat.STABLEHLO
                 ? TextContent.of(out -> HloText.print(module, out))

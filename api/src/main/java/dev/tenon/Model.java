@@ -196,6 +196,10 @@ public final class Model {
         throw new TenonException("invalid-option", "only one signature can be run at a time", "", "choose one");
     }
 
+    Source source() {
+        return source;
+    }
+
     IrModule importedWhole(ConvertOptions options, PassContext context) {
         return source.importedWhole(options, context);
     }

@@ -1,7 +1,9 @@
 package dev.tenon;
 
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.convention.Lineage;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.target.Device;
 import dev.tenon.report.Host;
 import dev.tenon.report.Structure;
@@ -10,25 +12,42 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** {@link Host#get} finds this by its name. */
 final class ReportHost implements Host<Model, ConvertedModel> {
+    private final Lineage lineage = new Lineage();
+
     @Override
     public Structure asRead(Model model) {
         try {
+            if (model.source() instanceof TfliteSource tflite) {
+                TfliteReader file = TfliteReader.of(tflite.file());
+                return asRead(file.module(), ConstantBytes.asStored(file));
+            }
             IrModule module = model.imported(ConvertOptions.defaults(), new PassContext(Set.of(), false));
-            return new Structure(ModuleGraphs.of(module, Device.CPU), Map.of());
+            return asRead(module, ConstantBytes.asWritten(null));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
     }
 
+    private Structure asRead(IrModule module, ConstantBytes bytes) {
+        return new Structure(ModuleGraphs.of(module, Device.CPU, bytes, lineage), Map.of());
+    }
+
+    @Override
+    public ConvertedModel watch(Supplier<ConvertedModel> conversion) {
+        return lineage.watch(conversion);
+    }
+
     @Override
     public Structure asConverted(ConvertedModel converted) {
-        return converted
-                .trace()
-                .map(trace -> new Structure(ModuleGraphs.of(trace.module(), trace.device()), trace.firings()))
-                .orElse(Structure.NONE);
+        ConvertedModel.Trace trace = converted.trace().orElse(null);
+        if (trace == null) return Structure.NONE;
+        ConstantBytes bytes = ConstantBytes.asWritten(trace.lowered().origin());
+        return new Structure(
+                ModuleGraphs.of(trace.lowered().module(), trace.device(), bytes, lineage), trace.firings());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.tenon.report;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * What a report needs of {@code dev.tenon}, where anything public would be public to users too. That package's types
@@ -24,6 +25,9 @@ public interface Host<M, C> {
 
     /** The ops as they are stored, for a .tflite file or StableHLO. */
     Structure asRead(M model);
+
+    /** Runs a conversion so that {@link #asConverted} can tell what each op was made from. */
+    C watch(Supplier<C> conversion);
 
     Structure asConverted(C converted);
 

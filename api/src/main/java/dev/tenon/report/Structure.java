@@ -26,6 +26,7 @@ public record Structure(List<Graph> graphs, Map<String, Integer> firings) {
      * An op, or an end of a graph. Texts that do not apply are empty.
      *
      * @param bytes the size of the constants that no earlier node reads
+     * @param parts the source's ops that this one was made from, if that is known
      * @param regions indices of graphs
      */
     public record Node(
@@ -39,8 +40,17 @@ public record Structure(List<Graph> graphs, Map<String, Integer> firings) {
             double multiplyAdds,
             String activation,
             String misfit,
+            List<Part> parts,
             List<Integer> regions) {}
 
-    /** A value that a node reads. {@code from} is the index of the node that computes it, or -1 if none here does. */
-    public record Operand(String type, int from, boolean constant) {}
+    /** An op of the source. */
+    public record Part(String kind, String name) {}
+
+    /**
+     * A value that a node reads.
+     *
+     * @param from the index of the node that computes it, or -1 if none here does
+     * @param otherwise what it is then, such as "constant"
+     */
+    public record Operand(String type, int from, String otherwise) {}
 }

@@ -81,12 +81,10 @@ final class ConvertCommand implements Command {
         Optional<ReportFlag> page = ReportFlag.ifAsked(arguments);
         ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
         options = QuantizeFlags.ifAsked(arguments, terminal, output, options);
-        ConvertedModel converted = Options.load(arguments).convertTo(output, options);
+        ConvertedModel converted = ReportFlag.convert(page, Options.load(arguments), output, options);
         QuantizeFlags.recipeToSave(arguments)
                 .ifPresent(file -> converted.quantization().orElseThrow().writeRecipe(file));
         Duration time = Duration.ofNanos(System.nanoTime() - start);
-        if (page.isPresent())
-            page.get().converted(converted, output, arguments.matchedOptionValue("--target", Target.CPU));
 
         for (String warning : converted.warnings()) terminal.err().println("warning: " + warning);
         for (String misfit : converted.misfits()) terminal.err().println("warning: does not fit the target: " + misfit);
@@ -94,6 +92,14 @@ final class ConvertCommand implements Command {
         PrintStream stream = output.startsWith("/dev") ? terminal.err() : terminal.out();
         if (arguments.matchedOptionValue("--json", false)) stream.println(ModelJson.of(converted, output));
         else summary(arguments, converted, output, time).printTo(stream);
+        // Last, so that a page that fails hides neither the warnings nor that the model is written.
+        if (page.isPresent())
+            page.get()
+                    .converted(
+                            converted,
+                            output,
+                            format(arguments, output),
+                            arguments.matchedOptionValue("--target", Target.CPU));
     }
 
     private static Report summary(ParseResult arguments, ConvertedModel converted, Path output, Duration time) {

@@ -11,6 +11,7 @@ import org.eclipse.elk.alg.layered.options.GreedySwitchType;
 import org.eclipse.elk.alg.layered.options.LayeredOptions;
 import org.eclipse.elk.core.data.LayoutMetaDataService;
 import org.eclipse.elk.core.options.Direction;
+import org.eclipse.elk.core.options.EdgeRouting;
 import org.eclipse.elk.core.util.NullElkProgressMonitor;
 import org.eclipse.elk.graph.ElkEdge;
 import org.eclipse.elk.graph.ElkEdgeSection;
@@ -28,6 +29,8 @@ record GraphLayout(List<Point> corners, List<Edge> edges) {
     static final int MOST_NODES = 10_000;
     /** ELK's work grows with the rows that edges pass, and one mask that every layer reads makes those quadratic. */
     private static final int MOST_ROWS_PASSED = 10_000;
+    /** Routing at right angles compares each edge between two rows with every other. */
+    private static final int MOST_SQUARE_EDGES = 200;
     /** ELK recurses along edges. */
     private static final long STACK_BYTES = 256L << 20;
 
@@ -40,7 +43,7 @@ record GraphLayout(List<Point> corners, List<Edge> edges) {
     /** One that is too long to route has no points. */
     record Edge(int from, int to, List<Point> points) {}
 
-    private record Link(int from, int to, int rowsPassed) {}
+    private record Link(int from, int to, int row, int rowsPassed) {}
 
     /** Is empty for more than {@link #MOST_NODES}. */
     static GraphLayout of(List<Node> nodes) {
@@ -64,9 +67,12 @@ record GraphLayout(List<Point> corners, List<Edge> edges) {
         List<Link> links = shortestFirst(nodes);
         List<ElkEdge> routed = new ArrayList<>();
         long passed = 0;
+        int[] arriving = new int[nodes.size()];
         for (Link link : links) {
             passed += link.rowsPassed;
             if (passed > MOST_ROWS_PASSED) break;
+            if (++arriving[link.row] > MOST_SQUARE_EDGES)
+                root.setProperty(LayeredOptions.EDGE_ROUTING, EdgeRouting.POLYLINE);
             routed.add(ElkGraphUtil.createSimpleEdge(boxes.get(link.from), boxes.get(link.to)));
         }
         new LayeredLayoutProvider().layout(root, new NullElkProgressMonitor());
@@ -101,7 +107,7 @@ record GraphLayout(List<Point> corners, List<Edge> edges) {
                     .distinct()
                     .toArray();
             for (int from : sources) rows[to] = Math.max(rows[to], rows[from] + 1);
-            for (int from : sources) links.add(new Link(from, to, rows[to] - rows[from] - 1));
+            for (int from : sources) links.add(new Link(from, to, rows[to], rows[to] - rows[from] - 1));
         }
         links.sort(Comparator.comparingInt(Link::rowsPassed));
         return links;

@@ -46,9 +46,9 @@ final class InspectCommand implements Command {
         Optional<ReportFlag> page = ReportFlag.ifAsked(arguments);
         Model loaded = Options.load(arguments);
         ModelInfo model = loaded.inspect(Options.tags(arguments));
-        page.ifPresent(it -> it.inspected(loaded, model, Options.selection(arguments)));
         if (arguments.matchedOptionValue("--json", false)) terminal.out().println(ModelJson.of(model));
         else report(model).printTo(terminal.out());
+        page.ifPresent(it -> it.inspected(loaded, model, Options.selection(arguments)));
     }
 
     private static Report report(ModelInfo model) {

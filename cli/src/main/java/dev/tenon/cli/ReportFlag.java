@@ -6,6 +6,7 @@ import dev.tenon.ConvertOptions;
 import dev.tenon.ConvertedModel;
 import dev.tenon.Model;
 import dev.tenon.ModelInfo;
+import dev.tenon.OutputFormat;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Target;
 import dev.tenon.Tenon;
@@ -84,9 +85,17 @@ final class ReportFlag {
         }
     }
 
-    void converted(ConvertedModel converted, Path output, Target target) {
+    /** Keeps track of what is fused only if there is to be a page. */
+    static ConvertedModel convert(Optional<ReportFlag> flag, Model model, Path output, ConvertOptions options) {
+        if (flag.isEmpty()) return model.convertTo(output, options);
+        return flag.get().host.watch(() -> model.convertTo(output, options));
+    }
+
+    void converted(ConvertedModel converted, Path output, OutputFormat format, Target target) {
         ReportPage page = new ReportPage(nameOf(output), "Converted from " + nameOf(models.getFirst()));
         page.contents(converted.signatures(), converted.operatorCounts(), host.asConverted(converted));
+        page.opCount(converted.operatorCounts());
+        page.file(converted.size(), format == OutputFormat.TFLITE);
         page.conversion(converted, target);
         converted.verification().ifPresent(page::verification);
         write(page);
@@ -107,6 +116,7 @@ final class ReportFlag {
     /** TensorFlow's and Keras's graphs are mostly calls and variable reads, so they are drawn as they convert. */
     private ReportPage describe(Path path, String about, Model model, ModelInfo info, ConvertOptions selection) {
         ReportPage page = new ReportPage(nameOf(path), about);
+        page.opCount(info.operatorCounts());
         Structure structure = Structure.NONE;
         try {
             if (info.format().equals("tflite") || info.format().equals("stablehlo")) {
@@ -117,14 +127,19 @@ final class ReportFlag {
                     for (TensorInfo input : info.likelyInputs()) selection = selection.withInput(input.name());
                     for (TensorInfo output : info.likelyOutputs()) selection = selection.withOutput(output.name());
                 }
-                structure = host.asConverted(
-                        model.convert(selection.withSelectTfOps().withCustomOps()));
+                ConvertOptions lenient = selection.withSelectTfOps().withCustomOps();
+                ConvertedModel converted = host.watch(() -> model.convert(lenient));
+                structure = host.asConverted(converted);
+                page.opCount(converted.operatorCounts());
                 page.note("The graph and its costs are those of the model as it converts to .tflite.");
             }
         } catch (TenonException refusal) {
             page.note("There is no graph, because Tenon refuses the model:\n" + refusal.getMessage());
         }
         page.contents(info.signatures(), info.operatorCounts(), structure);
+        // An archive's size says nothing of the model in it.
+        if (info.format().equals("tflite") && nameOf(path).endsWith(".tflite"))
+            page.file(path.toFile().length(), true);
         if (info.signatures().isEmpty()) page.likely(info.likelyInputs(), info.likelyOutputs());
         return page;
     }

@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 
 /** The page of {@code --report}. All that comes from a model is in one block of JSON, which a script shows as text. */
 final class ReportPage {
-    private static final List<String> SCRIPTS = List.of("elements.js", "graph.js", "panels.js");
+    private static final List<String> SCRIPTS = List.of("elements.js", "graph.js", "controls.js", "panels.js");
 
     private final Map<String, Object> data = new TreeMap<>();
     private final List<Object> signatures = new ArrayList<>();
@@ -52,13 +52,22 @@ final class ReportPage {
         data.put("graphs", each(structure.graphs(), ReportPage::graph));
     }
 
+    /** The ops of the model that is drawn. Not all are nodes, and it may not be the model that was given. */
+    void opCount(Map<String, Integer> operatorCounts) {
+        data.put("opCount", operatorCounts.values().stream().reduce(0, Integer::sum));
+    }
+
     void likely(List<TensorInfo> inputs, List<TensorInfo> outputs) {
         signature("No signature; the likely inputs and outputs", inputs, outputs);
     }
 
+    /** Only in a .tflite file do the constants take their own size, so that the rest can be told. */
+    void file(long size, boolean isTflite) {
+        data.put("file", Map.of("size", size, "isTflite", isTflite));
+    }
+
     void conversion(ConvertedModel converted, Target target) {
         notes.addAll(converted.warnings());
-        data.put("size", converted.size());
         if (target != Target.CPU) data.put("target", target.name().toLowerCase(Locale.ROOT));
         converted.quantization().ifPresent(done -> data.put("quantization", quantization(done)));
     }
@@ -135,13 +144,14 @@ final class ReportPage {
                 Map.entry("op", node.role() == Structure.Role.OP),
                 Map.entry("kind", node.kind()),
                 Map.entry("name", node.name()),
-                Map.entry("operands", each(node.operands(), it -> List.of(it.type(), it.from(), it.constant()))),
+                Map.entry("operands", each(node.operands(), it -> List.of(it.type(), it.from(), it.otherwise()))),
                 Map.entry("results", node.results()),
                 Map.entry("attributes", pairs(node.attributes())),
                 Map.entry("bytes", node.bytes()),
                 Map.entry("work", node.multiplyAdds()),
                 Map.entry("activation", node.activation()),
                 Map.entry("misfit", node.misfit()),
+                Map.entry("parts", each(node.parts(), part -> List.of(part.kind(), part.name()))),
                 Map.entry("regions", node.regions()));
     }
 

@@ -50,6 +50,8 @@ class ReportBrowserTest {
 
         assertThat(shown)
                 .contains("Target: micro", "Where the bytes go", "Where the multiply-adds go", "conv_2d + relu6")
+                .containsPattern("Conv2D \\+ [^<]*Relu6 → conv_2d")
+                .containsPattern("Made from</h3>.*?<span>MaxPool</span>")
                 .contains("<h2>max_pool_2d</h2>", "filter_height</span><span>2<")
                 .containsPattern("class=\"plot\".*<rect .*\\(conv_2d\\): [\\d.]+ dB");
     }

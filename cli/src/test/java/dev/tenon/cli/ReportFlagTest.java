@@ -4,18 +4,9 @@ import static dev.tenon.cli.Models.CLASSIFIER;
 import static dev.tenon.cli.Run.tenon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.ConvertOptions;
-import dev.tenon.ConvertedModel;
-import dev.tenon.Model;
-import dev.tenon.Tenon;
-import dev.tenon.ir.DType;
-import dev.tenon.report.Host;
-import dev.tenon.report.Structure.Node;
-import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,27 +42,15 @@ class ReportFlagTest {
     }
 
     @Test
-    void costsAreThoseOfTheShapes() throws IOException {
-        TestGraph graph = new TestGraph();
-        var product = graph.op("MatMul", graph.input("x", DType.F32, 3, 5), graph.random(5, 7));
-        graph.op("Relu", product);
-        var named = graph.toGraphDef().toBuilder();
-        named.getNodeBuilder(named.getNodeCount() - 1).setName("y");
-        ConvertedModel converted = Tenon.load(Models.save(named.build(), folder))
-                .convert(ConvertOptions.defaults()
-                        .withInput(named.getNode(0).getName())
-                        .withOutput("y"));
+    void aPageThatFailsLeavesTheModelAndItsSummary() {
+        page = folder.resolve("long".repeat(70) + ".html"); // which only the file system refuses
 
-        List<Node> nodes = Host.<Model, ConvertedModel>get()
-                .asConverted(converted)
-                .graphs()
-                .getFirst()
-                .nodes();
+        Run run = tenon("convert", CLASSIFIER, "-o", output, "--report", page);
 
-        assertThat(nodes).extracting(Node::kind).containsExactly("input", "fully_connected", "output");
-        assertThat(nodes.get(1).multiplyAdds()).isEqualTo(3 * 5 * 7);
-        assertThat(nodes.get(1).bytes()).isEqualTo(5 * 7 * 4);
-        assertThat(nodes.get(1).activation()).isEqualTo("relu");
+        assertThat(run.err()).startsWith("error[cannot-write]").contains("longlong");
+        assertThat(run.status()).isOne();
+        assertThat(run.out()).contains("Wrote " + output);
+        assertThat(folder.toFile().list()).containsExactly("model.tflite");
     }
 
     @ParameterizedTest

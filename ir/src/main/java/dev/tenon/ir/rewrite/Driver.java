@@ -14,6 +14,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Use;
 import dev.tenon.ir.Value;
+import dev.tenon.ir.convention.Lineage;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.support.Texts;
 import java.util.ArrayDeque;
@@ -146,7 +147,7 @@ final class Driver {
         }
         count(rule);
         for (String warning : match.warnings) context.warn(warning);
-        replace(op, outcome.replacements);
+        Lineage.rewritten(replace(op, outcome.replacements), match.created);
         for (Operation made : match.created.reversed()) {
             if (!made.regions().isEmpty()) for (Operation nested : made.walk().reversed()) revisit(nested);
             revisit(made);
@@ -200,14 +201,15 @@ final class Driver {
         }
     }
 
-    private void replace(Operation op, List<Value> replacements) {
+    /** Returns what is erased. */
+    private List<Operation> replace(Operation op, List<Value> replacements) {
         for (Value result : op.results()) {
             Value replacement = replacements.get(result.index());
             if (!result.isUnused()) keepKnowledge(result, replacement, op);
             revisitUsers(result);
             result.replaceAllUsesWith(replacement);
         }
-        erase(op);
+        return erase(op);
     }
 
     /** What was known of a result holds for a value made in its place, though not for one that other paths also see. */
@@ -220,8 +222,9 @@ final class Driver {
     }
 
     /** Erases at once what only this op used, so that the next rule sees true use counts. */
-    private void erase(Operation first) {
+    private List<Operation> erase(Operation first) {
         changed = true;
+        List<Operation> erased = new ArrayList<>();
         Deque<Operation> dead = new ArrayDeque<>();
         dead.push(first);
         while (!dead.isEmpty()) {
@@ -229,11 +232,13 @@ final class Driver {
             if (op.isErased()) continue;
             List<Value> operands = op.operands();
             op.erase();
+            erased.add(op);
             for (Value operand : operands) {
                 Operation producer = operand.producer();
                 if (producer != null && !producer.isErased() && producer.isDead()) dead.push(producer);
                 else revisit(operand.onlyUser());
             }
         }
+        return erased;
     }
 }

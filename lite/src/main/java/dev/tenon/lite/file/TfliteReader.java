@@ -184,6 +184,12 @@ public final class TfliteReader {
         return op.has(ORIGIN) ? file.operators.get(op.get(ORIGIN)) : null;
     }
 
+    /** What the file holds for a constant, which may be sparse or packed. Null for one that a rewrite made. */
+    public @Nullable MemorySegment storedBytesOf(Tensor constant) {
+        FileTensor origin = originOf(constant);
+        return origin == null ? null : origin.data();
+    }
+
     /** Null for a constant that a rewrite made. */
     @Nullable
     FileTensor originOf(Tensor constant) {
