@@ -52,6 +52,8 @@ launch() {
     flags=("${flags[@]:2}") # without the first two, which set up the heap
     [[ ${TENON_JAVA_OPTS:-} == *-XX:+Use*GC* ]] || flags+=(-XX:+UseG1GC)
   fi
+  # Java finds a terminal only if it is both standard input and output. Beside a pipe, its reader may be drawing there.
+  [[ ! -t 2 || -p /dev/stdout ]] || flags+=(-Dtenon.terminal=/dev/tty)
   if runs_long "$@"; then
     # The JVM takes no AOT cache together with an incubator module, and has no flag to leave out its warning.
     flags+=(--add-modules=jdk.incubator.vector -XX:TieredStopAtLevel=4 -XX:MaxRAMPercentage=75)

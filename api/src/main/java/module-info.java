@@ -18,6 +18,8 @@ module dev.tenon.api {
     requires static transitive org.jspecify;
 
     exports dev.tenon;
+    exports dev.tenon.console to
+            dev.tenon.cli;
     exports dev.tenon.report to
             dev.tenon.cli;
     exports dev.tenon.opt to

@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import dev.tenon.quantize.calibrate.Sample;
 import java.lang.foreign.MemorySegment;
@@ -96,6 +97,7 @@ final class Batcher {
                         pieces.add(kind == Kind.IMAGE ? piece : fit(inputs.get(i), piece, sample));
                     }
                     done++;
+                    if (count > 1) Progress.at("sample", done, count);
                     if (!inRows) return new Sample(signature, pieces);
                     hold(pieces, sample);
                     if (waiting.size() == batch) return flush();

@@ -5,6 +5,7 @@ import dev.tenon.ir.Func;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.convention.Signature;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.quantize.calibrate.Data;
@@ -127,7 +128,7 @@ final class CalibrationData implements Data, AutoCloseable {
             calibration.progress.update(count.incrementAndGet(), false);
             return Cursor.over(List.of(sample));
         });
-        try {
+        try (var _ = Progress.of("calibrating")) {
             statistics.measure(module, counted::iterator);
         } finally {
             calibration.progress.update(count.get(), true);
@@ -149,6 +150,7 @@ final class CalibrationData implements Data, AutoCloseable {
         private final NumpyStreams files = new NumpyStreams();
         private final SequencedMap<String, Batcher> batchers = new LinkedHashMap<>();
         private final Set<String> fed = new HashSet<>();
+        private int begun;
 
         Reading() {
             streams.add(files);
@@ -159,10 +161,14 @@ final class CalibrationData implements Data, AutoCloseable {
 
         Cursor<Sample> samples() {
             if (items.isEmpty()) return () -> null;
-            Cursor<Sample> given =
-                    Cursor.over(items).flatMap(item -> item.files.isEmpty() ? iterate(item) : read(item));
+            Cursor<Sample> given = Cursor.over(items).flatMap(this::begin);
             Cursor<Sample> rest = Cursor.over(List.copyOf(signatures.keySet())).flatMap(this::finish);
             return Cursor.over(List.of(given, rest)).flatMap(cursor -> cursor);
+        }
+
+        private Cursor<Sample> begin(Item item) {
+            if (items.size() > 1) Progress.at("file", ++begun, items.size());
+            return item.files.isEmpty() ? iterate(item) : read(item);
         }
 
         private Cursor<Sample> read(Item item) {

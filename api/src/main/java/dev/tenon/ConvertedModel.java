@@ -6,6 +6,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import dev.tenon.lite.file.TfliteWriter;
 import dev.tenon.lite.target.CArray;
@@ -162,7 +163,7 @@ public final class ConvertedModel {
             write(OutputFile.at(file, source.toArray(Path[]::new)));
             return;
         }
-        try {
+        try (var _ = Progress.of("writing", Progress.BYTES, output.size())) {
             OutputFolder.at(file, source).write(output::fill);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
@@ -172,7 +173,10 @@ public final class ConvertedModel {
     void write(OutputFile output) {
         try {
             content = contentByName.apply(output.name());
-            output.write(content);
+            // Text would have to be printed twice to know its length.
+            try (var _ = Progress.of("writing", Progress.BYTES, content instanceof TextContent ? 0 : content.size())) {
+                output.write(content);
+            }
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }

@@ -31,8 +31,9 @@ interface Evaluation {
         return (function, inputs, _) -> HloEvaluator.run(function, inputs, mostIterations);
     }
 
-    static Evaluation of(Program program) {
+    static Evaluation of(Program program, long mostIterations) {
         Session session = program.newSession(1);
+        session.limitLoops(mostIterations);
         return (function, inputs, observer) -> {
             session.observe(
                     observer == UNOBSERVED

@@ -80,7 +80,11 @@ final class Feeds {
 
     private static TenonException invalid(String what, List<TensorInfo> inputs) {
         String why = inputs.isEmpty() ? "it takes no inputs" : "expected " + Texts.join(inputs);
-        return new TenonException("invalid-input", what, why, "give one array for each input, under the input's name");
+        return new TenonException(
+                "invalid-input",
+                what,
+                why,
+                "give one array for each input, under the input's name, as with --inputs in.npz");
     }
 
     static Tensor fit(TensorInfo input, Tensor given) {

@@ -6,6 +6,8 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
+import dev.tenon.lowering.Escape;
 import dev.tenon.lowering.quant.QuantPasses;
 import dev.tenon.runtime.Program;
 import dev.tenon.tensorflow.ops.TfControl;
@@ -42,7 +44,7 @@ public final class Model {
      */
     public ModelInfo inspect(String... tags) {
         Set<String> chosen = Set.copyOf(List.of(tags));
-        try {
+        try (var _ = Progress.of("inspecting")) {
             return source.inspect(chosen);
         } catch (RuntimeException e) {
             throw TenonException.of(e);
@@ -65,7 +67,7 @@ public final class Model {
      */
     public ConvertedModel convert(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
-        try {
+        try (var _ = Progress.of("converting")) {
             options.checkFormat();
             if (source.isLowered() && (options.isForTensorFlow() || options.isForStableHlo())) {
                 throw new TenonException(
@@ -121,7 +123,7 @@ public final class Model {
      * and outputs. If it names no signature, all those of the file are checked.
      */
     public Verification verify(Path converted, ConvertOptions selection, VerifyOptions options) {
-        try {
+        try (var _ = Progress.of("verifying")) {
             ConvertedFile file = ConvertedFile.read(converted, source);
             return Verifier.verify(source, file.matching(source, selection), file.module(), options);
         } catch (RuntimeException e) {
@@ -148,10 +150,12 @@ public final class Model {
      */
     public CompiledModel compile(ConvertOptions options) {
         PassContext context = new PassContext(options.disabledRules(), false);
-        try {
+        try (var _ = Progress.of("compiling")) {
             IrModule module = lowerToRun(options, context);
             source.keepChosen(module, options);
             return new CompiledModel(Program.compile(module, context), module);
+        } catch (Diagnostic refusal) {
+            throw TenonException.of(Escape.withoutAdvice(refusal));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
         }
@@ -166,7 +170,7 @@ public final class Model {
      *     StableHLO module's {@code check} calls fails
      */
     public SequencedMap<String, NdArray> evaluate(ConvertOptions selection, Map<String, NdArray> inputs) {
-        try {
+        try (var _ = Progress.of("running", "op", 0)) {
             IrModule module = imported(selection, new PassContext(Set.of(), false));
             Func function = chosenIn(module, selection.importOptions().signatures());
             List<Tensor> arguments = Feeds.match(Feeds.inputsOf(function), inputs);

@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.Tensor;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -42,7 +43,8 @@ public final class NumpyFiles {
             throw new TenonException("missing-file", "there is no file " + subject, "", "check the path");
         }
         SequencedMap<String, NdArray> arrays = new LinkedHashMap<>();
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+        try (var _ = Progress.of("reading arrays");
+                InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             in.mark(Long.BYTES);
             byte[] start = in.readNBytes(Long.BYTES);
             in.reset();
@@ -134,7 +136,8 @@ public final class NumpyFiles {
                     "name a .npz file");
         }
         OutputFile.at(file).write(channel -> {
-            try (OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel))) {
+            try (var _ = Progress.of("writing arrays");
+                    OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel))) {
                 if (single) NpyWriter.write(arrays.values().iterator().next().tensor(), out);
                 else NpyWriter.writeArchive(arrays, out);
             }

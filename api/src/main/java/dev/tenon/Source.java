@@ -112,7 +112,7 @@ interface Source {
     default Supplier<Evaluation> reference(IrModule imported, long mostIterations) {
         if (!isLowered()) return referenceOfTf(imported, mostIterations);
         Program program = Program.reference(imported);
-        return () -> Evaluation.of(program);
+        return () -> Evaluation.of(program, mostIterations);
     }
 
     static Supplier<Evaluation> referenceOfTf(IrModule imported, long mostIterations) {

@@ -1,5 +1,6 @@
 package dev.tenon;
 
+import dev.tenon.ir.support.Progress;
 import dev.tenon.runtime.kernel.Machine;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +48,7 @@ public final class Tenon {
     }
 
     private static Model load(List<Path> paths, Supplier<Source> opener) {
-        try {
+        try (var _ = Progress.of("reading the model")) {
             long start = System.nanoTime();
             Source source = opener.get();
             return new Model(paths, source, Duration.ofNanos(System.nanoTime() - start));

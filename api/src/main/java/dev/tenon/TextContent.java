@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.text.MlirPrinter;
 import dev.tenon.lite.text.LiteRtModules;
 import dev.tenon.lite.text.TflSyntax;
@@ -76,6 +77,7 @@ final class TextContent implements Content {
         public int write(ByteBuffer data) throws IOException {
             int written = channel.write(data);
             bytes += written;
+            Progress.at(Progress.BYTES, bytes, 0);
             return written;
         }
 

@@ -1,6 +1,7 @@
 package dev.tenon;
 
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -60,7 +61,7 @@ final class Unpacker {
     }
 
     void unpack(ArchiveKind kind) {
-        try {
+        try (var _ = Progress.of("unpacking", Progress.BYTES, 0)) {
             if (kind == ArchiveKind.ZIP) unzip();
             else untar(kind == ArchiveKind.GZIPPED_TAR);
         } catch (IOException | IllegalArgumentException _) {
@@ -143,6 +144,7 @@ final class Unpacker {
     private void charge(long more) throws IOException {
         if (more > MOST_BYTES - bytes) throw tooLarge("it unpacks to more than " + (MOST_BYTES >> 30) + " GiB");
         bytes += more;
+        Progress.add(Progress.BYTES, more);
         if (bytes > FREE_BYTES && bytes / MOST_RATIO > Files.size(archive))
             throw tooLarge("it unpacks to more than " + MOST_RATIO + " times its size");
     }

@@ -11,6 +11,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import dev.tenon.kernels.FakeQuant;
 import dev.tenon.lite.file.TfliteReader;
@@ -38,6 +39,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -50,12 +52,15 @@ final class Verifier {
     /** Made-up inputs may send a loop on for ever. */
     private static final long MOST_SEEDED_ITERATIONS = 100_000;
 
+    /** A loop of the file counts as endless when it is this many times as long as any of the source's. */
+    private static final long LOOP_MARGIN = 10;
     /** How many inputs that give empty or infinite outputs are tried before the first of them must do. */
     private static final int MOST_DULL_TRIALS = 4;
 
     private final IrModule file;
     private final ConvertOptions selection;
     private final VerifyOptions options;
+    private final LongFunction<Supplier<Evaluation>> referenceWithin;
     private final Supplier<Evaluation> newReference;
     private final List<SignaturePair> pairs;
     private final double tolerance;
@@ -86,7 +91,8 @@ final class Verifier {
                 ops.stream().mapToDouble(Verifier::toleranceFor).max().orElse(FLOAT_TOLERANCE));
         keepsState = ops.stream().anyMatch(Verifier::writesState);
         for (Operation op : source.walk()) if (origin.isRandom(op)) throw TfInterpreter.drawsRandomly(op);
-        newReference = origin.reference(source, options.inputs.isEmpty() ? MOST_SEEDED_ITERATIONS : Long.MAX_VALUE);
+        referenceWithin = mostIterations -> origin.reference(source, mostIterations);
+        newReference = referenceWithin.apply(options.inputs.isEmpty() ? MOST_SEEDED_ITERATIONS : Long.MAX_VALUE);
         reference = newReference.get();
     }
 
@@ -117,9 +123,15 @@ final class Verifier {
     }
 
     static Verification verify(Source source, ConvertOptions selection, IrModule file, VerifyOptions options) {
-        Verifier verifier = new Verifier(source, selection, file, options);
-        verifier.runSource();
-        return verifier.compare();
+        try (var _ = Progress.of("verifying")) {
+            Verifier verifier = new Verifier(source, selection, file, options);
+            try (var _ = Progress.of("running the source", "op", 0)) {
+                verifier.runSource();
+            }
+            try (var _ = Progress.of("running the converted model", "op", 0)) {
+                return verifier.compare(verifier.resultsOfFile());
+            }
+        }
     }
 
     /** That is all that shows of int8 weights in StableHLO. */
@@ -254,20 +266,60 @@ final class Verifier {
         return fresh;
     }
 
-    private Evaluation evaluationOfFile() {
-        if (selection.isForStableHlo()) return Evaluation.ofStableHlo(Long.MAX_VALUE);
+    private Evaluation evaluationOfFile(long mostIterations) {
+        if (selection.isForStableHlo()) return Evaluation.ofStableHlo(mostIterations);
         if (selection.isForTensorFlow())
-            return Source.referenceOfTf(file, Long.MAX_VALUE).get();
-        return Evaluation.of(Program.compile(file, new PassContext(Set.of(), false)));
+            return Source.referenceOfTf(file, mostIterations).get();
+        return Evaluation.of(Program.compile(file, new PassContext(Set.of(), false)), mostIterations);
     }
 
-    private Verification compare() {
-        Evaluation converted = evaluationOfFile();
+    /** The source took these inputs, so a file that does not is wrong, unless its loops were cut too short. */
+    private List<List<Tensor>> resultsOfFile() {
+        for (long most = Math.max(MOST_SEEDED_ITERATIONS, largestTensor()); ; most *= LOOP_MARGIN) {
+            Evaluation converted = evaluationOfFile(most);
+            try {
+                return trials.stream()
+                        .map(trial -> trial.runFile(converted, Evaluation.UNOBSERVED))
+                        .toList();
+            } catch (Diagnostic e) {
+                if (!isRejection(e)) throw e;
+                if (!sourceEndsWithin(most / LOOP_MARGIN)) continue;
+                Diagnostic.Detail cause = e.details().getFirst();
+                throw Verification.mismatch(List.of(new Diagnostic.Detail(
+                        cause.where(),
+                        "it fails on inputs that the source accepts: " + cause.why(),
+                        "if Tenon converted this source, report it")));
+            }
+        }
+    }
+
+    /** One op of the source may have become a loop over a tensor's elements. */
+    private long largestTensor() {
+        return trials.stream()
+                .flatMap(trial -> Stream.concat(trial.inputs.stream(), trial.expected.stream()))
+                .mapToLong(Tensor::size)
+                .max()
+                .orElse(0);
+    }
+
+    private boolean sourceEndsWithin(long iterations) {
+        // No loop that has ended was this long, so the search for a limit ends too.
+        if (iterations > Integer.MAX_VALUE) return true;
+        Evaluation limited = referenceWithin.apply(iterations).get();
+        try {
+            for (Trial trial : trials) trial.runSource(limited, Evaluation.UNOBSERVED);
+            return true;
+        } catch (Diagnostic _) {
+            return false;
+        }
+    }
+
+    private Verification compare(List<List<Tensor>> results) {
         Map<List<Object>, Verification.Output> worst = new LinkedHashMap<>();
         int firstWrong = -1;
         for (int call = 0; call < trials.size(); call++) {
             Trial trial = trials.get(call);
-            List<Tensor> actual = resultsOf(trial, converted);
+            List<Tensor> actual = results.get(call);
             List<String> names = Signature.of(trial.pair.file()).outputs();
             for (int i = 0; i < actual.size(); i++) {
                 Tensor expected = trial.expected.get(i);
@@ -282,20 +334,6 @@ final class Verifier {
                 firstWrong < 0 || selection.isForStableHlo() || selection.isForTensorFlow()
                         ? Optional.empty()
                         : firstDeparture(firstWrong));
-    }
-
-    /** The source took these inputs, so a file that does not is wrong. */
-    private static List<Tensor> resultsOf(Trial trial, Evaluation converted) {
-        try {
-            return trial.runFile(converted, Evaluation.UNOBSERVED);
-        } catch (Diagnostic e) {
-            if (!isRejection(e)) throw e;
-            Diagnostic.Detail cause = e.details().getFirst();
-            throw Verification.mismatch(List.of(new Diagnostic.Detail(
-                    cause.where(),
-                    "it fails on inputs that the source accepts: " + cause.why(),
-                    "if Tenon converted this source, report it")));
-        }
     }
 
     /** Whether an op refused the values that it was given. */
@@ -314,7 +352,7 @@ final class Verifier {
     /** Runs a call again. The file is run operator by operator this time, since the runtime's fusions hide tensors. */
     private Optional<Verification.Departure> firstDeparture(int call) {
         Program program = Program.reference(file);
-        Evaluation converted = Evaluation.of(program);
+        Evaluation converted = Evaluation.of(program, Long.MAX_VALUE);
         if (keepsState) for (Trial earlier : trials.subList(0, call)) earlier.runFile(converted, Evaluation.UNOBSERVED);
         Trial trial = trials.get(call);
         Func function = Objects.requireNonNull(program.entries().get(trial.pair.key()));

@@ -32,7 +32,7 @@ record Message(Severity severity, int line, String text, List<Detail> shown) {
 
     /** One error for each place that the failure names. */
     static List<Message> of(Diagnostic failure, @Nullable SourceText source) {
-        String what = headline(failure);
+        String what = Texts.headline(failure);
         List<Detail> details = failure.details();
         if (details.size() == 3 && details.getLast().where().endsWith("^")) { // the parser's, which has its caret
             Matcher line = LINE.matcher(details.getFirst().where());
@@ -63,11 +63,6 @@ record Message(Severity severity, int line, String text, List<Detail> shown) {
     }
 
     /** What went wrong, without the code and the details. */
-    static String headline(Diagnostic failure) {
-        String first = String.valueOf(failure.getMessage()).lines().findFirst().orElseThrow();
-        return first.substring(first.indexOf("]: ") + "]: ".length());
-    }
-
     String kind() {
         return severity.name().toLowerCase(Locale.ROOT);
     }

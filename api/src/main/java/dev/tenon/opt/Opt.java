@@ -6,6 +6,8 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.registry.PassSettings;
+import dev.tenon.ir.support.Progress;
+import dev.tenon.ir.support.Texts;
 import dev.tenon.ir.text.Fragments;
 import dev.tenon.ir.text.SourceText;
 import dev.tenon.lowering.ModelText;
@@ -83,9 +85,11 @@ public final class Opt {
             IrModule module = process(section);
             if (module == null) continue;
             long start = System.nanoTime();
-            if (options.has(Switch.EMIT_BYTECODE)) writeBytecode(module, stream);
-            else options.print(module, text);
-            text.flush();
+            try (var _ = Progress.of("writing", Progress.BYTES, 0)) {
+                if (options.has(Switch.EMIT_BYTECODE)) writeBytecode(module, stream);
+                else options.print(module, text);
+                text.flush();
+            }
             stopwatch.add("Output", start);
         }
         if (options.has(Switch.MLIR_TIMING)) log.print(stopwatch);
@@ -106,7 +110,10 @@ public final class Opt {
         PassContext context = new PassContext(Set.of(), false);
         try {
             long start = System.nanoTime();
-            IrModule module = section.reader().apply(context);
+            IrModule module;
+            try (var _ = Progress.of("reading the module")) {
+                module = section.reader().apply(context);
+            }
             stopwatch.add("Parser", start);
             PassRunner runner = new PassRunner(
                     options,
@@ -118,7 +125,7 @@ public final class Opt {
         } catch (Diagnostic failure) {
             List<Message> errors = Message.of(failure, text);
             if (expected != null) errors.forEach(expected::require);
-            else failures.add(new Diagnostic(failure.code(), Message.headline(failure), shown(errors)));
+            else failures.add(new Diagnostic(failure.code(), Texts.headline(failure), shown(errors)));
             return null;
         } finally {
             // These are about the whole module, so nobody has to expect them.

@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import dev.tenon.NdArray;
 import dev.tenon.OpTime;
 import dev.tenon.SignatureRunner;
+import dev.tenon.console.Activity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,7 @@ final class BenchCommand implements Command {
         Options.addInputs(spec, " The default is seeded random values, with 1 for each unknown size.");
         spec.addOption(Options.flag("--profile", "Also print the time of each kind of op, and the costliest ops.")
                 .build());
-        spec.addOption(
-                Options.flag("--json", "Print JSON, for programs to read.").build());
+        Options.addJson(spec);
         spec.addOption(OptionSpec.builder("--seconds")
                 .type(Duration.class)
                 .converters(BenchCommand::seconds)
@@ -49,14 +49,17 @@ final class BenchCommand implements Command {
         if (!arguments.hasMatchedOption("--inputs")) inputs = runner.signature().randomInputs(0);
         runner.setInputs(inputs);
         Timing timing = Timing.of(runner::run, arguments.matchedOptionValue("--seconds", Duration.ofSeconds(1)));
-        List<OpTime> profile = arguments.matchedOptionValue("--profile", false)
-                ? runner.profile(Math.min(timing.runs(), MOST_PROFILED_RUNS))
-                : List.of();
+        List<OpTime> profile = List.of();
+        if (arguments.matchedOptionValue("--profile", false)) {
+            try (var _ = new Activity("profiling")) {
+                profile = runner.profile(Math.min(timing.runs(), MOST_PROFILED_RUNS));
+            }
+        }
 
         BenchResult result =
                 new BenchResult(runner.signature().key(), inputs, Runners.threads(arguments), timing, profile);
         if (!timing.settled()) terminal.err().println("warning: the JIT had not settled; raise --seconds");
-        if (arguments.matchedOptionValue("--json", false)) terminal.out().println(result.json());
+        if (Options.wantsJson(arguments)) terminal.out().println(result.json());
         else result.report().printTo(terminal.out());
     }
 }

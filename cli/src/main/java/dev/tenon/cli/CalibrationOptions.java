@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import dev.tenon.Calibration;
-import java.io.Console;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,13 +42,14 @@ final class CalibrationOptions {
     private static OptionSpec numbers(String name, String description) {
         return Options.repeated(name, "N,N,N", description)
                 .auxiliaryTypes(Double.class)
+                .converters(text -> Options.number(text, Double::valueOf, "a number"))
                 .splitRegex("\\s*,\\s*")
                 .hideParamSyntax(true)
                 .build();
     }
 
     /** The data that the arguments give, if any. */
-    static Optional<Calibration> read(ParseResult arguments, Terminal terminal, Path output) {
+    static Optional<Calibration> read(ParseResult arguments, Path output) {
         Calibration data = Options.<String>all(arguments, "--calibration").stream()
                 .map(text -> data(arguments, text, output))
                 .reduce(Calibration::and)
@@ -72,9 +72,6 @@ final class CalibrationOptions {
             Options.protectInputs(arguments, saved);
             data = data.withStatisticsSavedTo(saved);
         }
-        // Not on standard error, which the launcher passes on in whole lines.
-        Console console = terminal.out().equals(System.out) ? System.console() : null;
-        if (console != null && console.isTerminal()) data = data.withProgress(new ProgressLine(console.writer()));
         return Optional.of(withRanges(arguments, data));
     }
 

@@ -5,10 +5,12 @@ import dev.tenon.ConvertedModel;
 import dev.tenon.OutputFormat;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Target;
+import dev.tenon.console.Activity;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,6 +19,10 @@ import picocli.CommandLine.ParseResult;
 
 /** {@code tenon convert}. */
 final class ConvertCommand implements Command {
+    /** Whoever names such a file does not expect a .tflite file's bytes in it. */
+    private static final List<String> FOREIGN_ENDINGS =
+            List.of("onnx", "keras", "h5", "hdf5", "pt", "pth", "pbtxt", "json", "mlmodel", "mlpackage", "zip");
+
     @Override
     public CommandSpec spec() {
         CommandSpec spec = Options.command(
@@ -24,6 +30,13 @@ final class ConvertCommand implements Command {
                 "convert",
                 "MODEL -o FILE [OPTION]...",
                 "Convert a model to .tflite, StableHLO or a frozen TensorFlow model.");
+        spec.usageMessage()
+                .footer(
+                        "",
+                        "Examples:",
+                        "  tenon convert saved_model -o model.tflite --verify",
+                        "  tenon convert model.keras -o small.tflite --quantize dynamic",
+                        "  tenon convert model.h5 -o int8.tflite --quantize int8 --calibration samples.npz");
         Options.addModel(spec);
         spec.addOption(OptionSpec.builder("-o", "--output")
                 .required(true)
@@ -64,7 +77,7 @@ final class ConvertCommand implements Command {
         ReportFlag.addTo(spec);
         spec.addOption(
                 Options.flag("--timing", "Print how long each step took.").build());
-        spec.addOption(Options.flag("--json", "Print the summary as JSON.").build());
+        Options.addJson(spec);
         return spec;
     }
 
@@ -76,11 +89,13 @@ final class ConvertCommand implements Command {
         if (typed.endsWith("/") && format(arguments, output) != OutputFormat.SAVED_MODEL)
             throw Options.invalid(arguments, "'" + typed + "' is a folder; name a file in it, or add --to saved-model");
         Options.protectInputs(arguments, output);
+        if (!arguments.hasMatchedOption("--to") && FOREIGN_ENDINGS.contains(endingOf(output)))
+            throw Options.invalid(arguments, "Tenon writes no ." + endingOf(output) + " files; --to lists the formats");
         if (arguments.hasMatchedOption("--json") && arguments.hasMatchedOption("--timing"))
             throw Options.invalid(arguments, "--timing does not go with --json");
         Optional<ReportFlag> page = ReportFlag.ifAsked(arguments);
         ConvertOptions options = VerifyCommand.ifAsked(arguments, options(arguments, output));
-        options = QuantizeFlags.ifAsked(arguments, terminal, output, options);
+        options = QuantizeFlags.ifAsked(arguments, output, options);
         ConvertedModel converted = ReportFlag.convert(page, Options.load(arguments), output, options);
         QuantizeFlags.recipeToSave(arguments)
                 .ifPresent(file -> converted.quantization().orElseThrow().writeRecipe(file));
@@ -90,16 +105,13 @@ final class ConvertCommand implements Command {
         for (String misfit : converted.misfits()) terminal.err().println("warning: does not fit the target: " + misfit);
         // With -o /dev/stdout, the summary must not run into the model.
         PrintStream stream = output.startsWith("/dev") ? terminal.err() : terminal.out();
-        if (arguments.matchedOptionValue("--json", false)) stream.println(ModelJson.of(converted, output));
+        if (Options.wantsJson(arguments)) stream.println(ModelJson.of(converted, output));
         else summary(arguments, converted, output, time).printTo(stream);
         // Last, so that a page that fails hides neither the warnings nor that the model is written.
-        if (page.isPresent())
-            page.get()
-                    .converted(
-                            converted,
-                            output,
-                            format(arguments, output),
-                            arguments.matchedOptionValue("--target", Target.CPU));
+        try (var _ = new Activity("making the report")) {
+            Target target = arguments.matchedOptionValue("--target", Target.CPU);
+            page.ifPresent(it -> it.converted(converted, output, format(arguments, output), target));
+        }
     }
 
     private static Report summary(ParseResult arguments, ConvertedModel converted, Path output, Duration time) {
@@ -133,9 +145,13 @@ final class ConvertCommand implements Command {
         return named == OutputFormat.STABLEHLO && implied == OutputFormat.STABLEHLO_BYTECODE ? implied : named;
     }
 
+    private static String endingOf(Path file) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+    }
+
     private static OutputFormat formatOf(Path output) {
-        String name = output.toString().toLowerCase(Locale.ROOT);
-        return switch (name.substring(name.lastIndexOf('.') + 1)) {
+        return switch (endingOf(output)) {
             case "mlir" -> OutputFormat.MLIR;
             case "mlirbc" -> OutputFormat.STABLEHLO_BYTECODE;
             case "pb" -> OutputFormat.GRAPH_DEF;

@@ -4,7 +4,6 @@ import dev.tenon.TenonException;
 import dev.tenon.serve.ListenException;
 import dev.tenon.serve.models.ModelException;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever was thrown into one message and an exit status. */
 final class Failures {
@@ -29,7 +28,8 @@ final class Failures {
         return switch (failure) {
             case TenonException known -> String.valueOf(known.getMessage());
             case ModelException _, ListenException _ -> String.valueOf(failure.getMessage());
-            case ParameterException usage -> error("invalid-option", lowerFirst(usage), "", advice(usage));
+            case ParameterException usage ->
+                error("invalid-option", UsageErrors.what(usage), "", UsageErrors.fix(usage));
             case OutOfMemoryError _ ->
                 error(
                         "out-of-memory",
@@ -50,19 +50,6 @@ final class Failures {
                         failure.toString(),
                         "report it, with what the command prints when " + TRACE_VARIABLE + "=1 is set");
         };
-    }
-
-    private static String advice(ParameterException usage) {
-        if (usage instanceof UnmatchedArgumentException unmatched
-                && !unmatched.getSuggestions().isEmpty()) {
-            return "did you mean " + String.join(" or ", unmatched.getSuggestions()) + "?";
-        }
-        return "see '" + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
-    }
-
-    private static String lowerFirst(ParameterException usage) {
-        String sentence = String.valueOf(usage.getMessage());
-        return Character.toLowerCase(sentence.charAt(0)) + sentence.substring(1);
     }
 
     private static String error(String code, String what, String why, String fix) {

@@ -14,6 +14,7 @@ record InputArgument(String name, @Nullable List<Long> shape) {
         int equals = text.lastIndexOf('=');
         String name = equals < 0 ? text : text.substring(0, equals);
         if (name.isEmpty()) throw new TypeConversionException("'" + text + "' has no name");
+        if (equals < 0 && text.matches("(.*:)?[\\[(]?[-?\\d]+([x,] ?[-?\\d]+){2,}[\\])]?")) throw malformed(text);
         if (equals < 0) return new InputArgument(name, null);
 
         String sizes = text.substring(equals + 1).strip().toLowerCase(Locale.ROOT);

@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import dev.tenon.Model;
 import dev.tenon.ModelInfo;
 import dev.tenon.SignatureInfo;
+import dev.tenon.console.Activity;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,8 +17,7 @@ final class InspectCommand implements Command {
                 Options.command(this, "inspect", "MODEL [OPTION]...", "Show a model's inputs, outputs, ops and size.");
         Options.addModel(spec);
         Options.addTags(spec);
-        spec.addOption(
-                Options.flag("--json", "Print JSON, for programs to read.").build());
+        Options.addJson(spec);
         spec.addOption(Options.flag("--program", "Print the register program that run, bench and serve execute.")
                 .build());
         spec.addOption(Options.repeated(
@@ -32,7 +32,7 @@ final class InspectCommand implements Command {
     @Override
     public void run(ParseResult arguments, Terminal terminal) {
         if (arguments.matchedOptionValue("--program", false)) {
-            if (arguments.matchedOptionValue("--json", false))
+            if (Options.wantsJson(arguments))
                 throw Options.invalid(arguments, "--program has no JSON form; leave out --json");
             if (arguments.hasMatchedOption(ReportFlag.NAME))
                 throw Options.invalid(arguments, "--program does not go with --report");
@@ -46,9 +46,11 @@ final class InspectCommand implements Command {
         Optional<ReportFlag> page = ReportFlag.ifAsked(arguments);
         Model loaded = Options.load(arguments);
         ModelInfo model = loaded.inspect(Options.tags(arguments));
-        if (arguments.matchedOptionValue("--json", false)) terminal.out().println(ModelJson.of(model));
+        if (Options.wantsJson(arguments)) terminal.out().println(ModelJson.of(model));
         else report(model).printTo(terminal.out());
-        page.ifPresent(it -> it.inspected(loaded, model, Options.selection(arguments)));
+        try (var _ = new Activity("making the report")) {
+            page.ifPresent(it -> it.inspected(loaded, model, Options.selection(arguments)));
+        }
     }
 
     private static Report report(ModelInfo model) {

@@ -5,13 +5,14 @@ import dev.tenon.ConvertedModel;
 import dev.tenon.ModelInfo;
 import dev.tenon.SignatureInfo;
 import dev.tenon.TensorInfo;
+import dev.tenon.Verification;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code tenon inspect --json} and {@code tenon convert --json} print. */
+/** What {@code inspect}, {@code convert} and {@code verify} print with {@code --json}. */
 final class ModelJson {
     /** Raised when a field changes its meaning or goes; not when one is added. */
     private static final int VERSION = 1;
@@ -28,6 +29,16 @@ final class ModelJson {
 
     static String of(ConvertedModel model, Path file) {
         return Json.of(json -> new ModelJson(json).conversion(model, file));
+    }
+
+    static String of(Verification verification) {
+        return Json.of(json -> {
+            json.writeStartObject();
+            json.writeNumberField("version", VERSION);
+            json.writeBooleanField("passed", verification.passed());
+            new ModelJson(json).verified(verification);
+            json.writeEndObject();
+        });
     }
 
     private void conversion(ConvertedModel model, Path file) throws IOException {
@@ -47,15 +58,18 @@ final class ModelJson {
             json.writeFieldName("quantization");
             new QuantizationSummary(model.quantization().get()).writeTo(json);
         }
-        if (model.verification().isPresent()) {
-            Json.objects(json, "verified", model.verification().get().outputs(), output -> {
-                json.writeStringField("signature", output.signature());
-                json.writeStringField("name", output.name());
-                json.writeNumberField("error", output.error());
-                json.writeNumberField("tolerance", output.tolerance());
-            });
-        }
+        if (model.verification().isPresent()) verified(model.verification().get());
         json.writeEndObject();
+    }
+
+    private void verified(Verification verification) throws IOException {
+        Json.objects(json, "verified", verification.outputs(), output -> {
+            json.writeStringField("signature", output.signature());
+            json.writeStringField("name", output.name());
+            if (Double.isFinite(output.error())) json.writeNumberField("error", output.error());
+            else json.writeNullField("error");
+            json.writeNumberField("tolerance", output.tolerance());
+        });
     }
 
     private void model(ModelInfo model) throws IOException {

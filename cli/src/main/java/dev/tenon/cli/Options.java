@@ -24,6 +24,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The kinds of option that commands have, and the options that they share. */
 final class Options {
+    static final int HELP_WIDTH = 100;
+
     private Options() {}
 
     static Path path(String text) {
@@ -43,6 +45,8 @@ final class Options {
 
     private static Path input(String text) {
         if (text.equals("-")) throw new TypeConversionException("for MLIR on standard input, write /dev/stdin");
+        if (text.matches("(?i)(https?|gs|s3)://.*"))
+            throw new TypeConversionException("Tenon downloads nothing; fetch '" + text + "', and give its path");
         return path(text);
     }
 
@@ -64,7 +68,7 @@ final class Options {
                 .parameterListHeading("%n")
                 .sortOptions(false)
                 .longOptionsMaxWidth(28)
-                .width(100);
+                .width(HELP_WIDTH);
         return spec;
     }
 
@@ -111,6 +115,14 @@ final class Options {
         return arguments.matchedOptionValue(name, List.of());
     }
 
+    static void addJson(CommandSpec spec) {
+        spec.addOption(flag("--json", "Print JSON, for programs to read.").build());
+    }
+
+    static boolean wantsJson(ParseResult arguments) {
+        return arguments.matchedOptionValue("--json", false);
+    }
+
     static void addHelp(CommandSpec spec) {
         spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
@@ -125,7 +137,8 @@ final class Options {
                 .type(Path.class)
                 .converters(Options::input)
                 .paramLabel("MODEL")
-                .description("A SavedModel's folder, a frozen GraphDef, a Keras file, StableHLO, or a .tflite file.")
+                .description(
+                        "A .tflite file, a SavedModel's folder, a frozen GraphDef, a Keras file or StableHLO; or an archive of one.")
                 .build());
         addWeights(spec);
     }

@@ -66,7 +66,7 @@ final class QuantizeFlags {
     }
 
     /** Adds the quantization that the arguments ask for, if any. */
-    static ConvertOptions ifAsked(ParseResult arguments, Terminal terminal, Path output, ConvertOptions conversion) {
+    static ConvertOptions ifAsked(ParseResult arguments, Path output, ConvertOptions conversion) {
         Precision precision = arguments.matchedOptionValue("--quantize", null);
         Path recipe = arguments.matchedOptionValue("--recipe", null);
         if (precision != null && recipe != null)
@@ -79,7 +79,7 @@ final class QuantizeFlags {
         recipeToSave(arguments).ifPresent(file -> checkRecipeToSave(arguments, file, output));
         QuantizeOptions options =
                 refined(arguments, recipe != null ? QuantizeOptions.ofRecipe(recipe) : QuantizeOptions.of(precision));
-        Optional<Calibration> calibration = CalibrationOptions.read(arguments, terminal, output);
+        Optional<Calibration> calibration = CalibrationOptions.read(arguments, output);
         return conversion.withQuantization(
                 calibration.map(options::withCalibration).orElse(options));
     }

@@ -6,6 +6,7 @@ import dev.tenon.NumpyFiles;
 import dev.tenon.SignatureInfo;
 import dev.tenon.SignatureRunner;
 import dev.tenon.TenonException;
+import dev.tenon.console.Activity;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,8 @@ final class RunCommand implements Command {
         long start = System.nanoTime();
         Optional<Path> output = Optional.ofNullable(arguments.matchedOptionValue("--output", null));
         if (output.isPresent()) {
+            if (output.get().toString().matches("(?i).*\\.(json|csv|txt)"))
+                throw Options.invalid(arguments, "the outputs are NumPy arrays; name a .npz or .npy file");
             Options.protect(arguments, "model", Options.model(arguments), output.get());
             Options.protectInputs(arguments, output.get());
         }
@@ -65,7 +68,9 @@ final class RunCommand implements Command {
                     model, inputs, arguments, report, "Run by plain loops, since it does not convert to .tflite");
         }
         runner.setInputs(inputs);
-        runner.run();
+        try (var _ = new Activity("running")) {
+            runner.run();
+        }
         Runners.pairing(inputs, runner.signature()).ifPresent(report::line);
         return runner.outputs();
     }

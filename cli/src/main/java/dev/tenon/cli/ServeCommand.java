@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import dev.tenon.console.Activity;
 import dev.tenon.serve.ModelServer;
 import dev.tenon.serve.ServerOptions;
 import java.util.ArrayList;
@@ -35,7 +36,10 @@ final class ServeCommand implements Command {
         var loader = ServedModelFlags.loader(arguments, terminal.err()::println, warnings::add);
         for (String warning : warnings) terminal.err().println("warning: " + warning);
 
-        ModelServer server = ModelServer.start(options, loader);
+        ModelServer server;
+        try (var _ = new Activity("loading")) {
+            server = ModelServer.start(options, loader);
+        }
         // A signal is how a server is meant to end, so the status is not the JVM's 128 plus its number.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.close();

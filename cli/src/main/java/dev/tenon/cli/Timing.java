@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import dev.tenon.console.Activity;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
@@ -16,13 +17,18 @@ record Timing(long first, long warmUp, boolean settled, int runs, long least, lo
     /** Measures for about {@code span}. The warm-up's length scales with that too. */
     static Timing of(Runnable work, Duration span) {
         long start = System.nanoTime();
-        work.run();
-        long first = System.nanoTime() - start;
-        boolean settled = warmUp(work, span.toNanos());
+        long first;
+        boolean settled;
+        try (var _ = new Activity("warming up")) {
+            first = sample(work, 0, 1)[0];
+            settled = warmUp(work, span.toNanos());
+        }
         long warmUp = System.nanoTime() - start;
-        long[] times = sample(work, span.toNanos(), LEAST_RUNS);
-        int runs = times.length;
-        return new Timing(first, warmUp, settled, runs, times[0], times[runs / 2], times[runs * 9 / 10]);
+        try (var _ = new Activity("measuring for " + Units.time(span))) {
+            long[] times = sample(work, span.toNanos(), LEAST_RUNS);
+            int runs = times.length;
+            return new Timing(first, warmUp, settled, runs, times[0], times[runs / 2], times[runs * 9 / 10]);
+        }
     }
 
     /** Waits for a few windows in a row in which the compilers all but rest and the work gets no faster. */
@@ -69,6 +75,7 @@ record Timing(long first, long warmUp, boolean settled, int runs, long least, lo
             work.run();
             now = System.nanoTime();
             times[runs++] = now - before;
+            Activity.countRun();
         }
         Arrays.sort(times, 0, runs);
         return Arrays.copyOf(times, runs);

@@ -4,6 +4,7 @@ import dev.tenon.ConvertOptions;
 import dev.tenon.NdArray;
 import dev.tenon.Verification;
 import dev.tenon.VerifyOptions;
+import dev.tenon.console.Activity;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,7 @@ final class VerifyCommand implements Command {
         addOptions(spec);
         Options.addSelection(spec, "A signature to check. The default is all that the file has. Repeatable.");
         ReportFlag.addTo(spec);
+        Options.addJson(spec);
         return spec;
     }
 
@@ -47,10 +49,16 @@ final class VerifyCommand implements Command {
         Optional<ReportFlag> page = ReportFlag.ifAsked(arguments);
         Path converted = arguments.matchedPositional(1).getValue();
         Verification verification = Options.load(arguments).verify(converted, Options.selection(arguments), options);
-        Report report = new Report();
-        describe(verification, report);
-        report.printTo(terminal.out());
-        page.ifPresent(it -> it.verified(verification));
+        if (Options.wantsJson(arguments)) {
+            terminal.out().println(ModelJson.of(verification));
+        } else {
+            Report report = new Report();
+            describe(verification, report);
+            report.printTo(terminal.out());
+        }
+        try (var _ = new Activity("making the report")) {
+            page.ifPresent(it -> it.verified(verification));
+        }
         verification.orThrow();
     }
 

@@ -24,6 +24,7 @@ public final class Warmup {
         Path folder = Files.createTempDirectory("tenon-warmup");
         try {
             run(Path.of(args[0]), folder, new Terminal(System.out, System.err, false));
+            Main.runOnStandardStreams("inspect", Path.of(args[0], "classifier").toString());
         } finally {
             for (Path file : children(folder)) Files.delete(file);
             Files.delete(folder);

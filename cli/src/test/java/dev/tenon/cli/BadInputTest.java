@@ -138,6 +138,33 @@ class BadInputTest {
                         "why: ");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"run", "bench"})
+    void onlyAConversionIsAdvisedToKeepTensorFlowOps(String command) throws IOException {
+        GraphDef.Builder graph = Models.frozen("x").toBuilder();
+        graph.getNodeBuilder(1).setOp("MatrixSquareRoot");
+        Path model = Models.save(graph.build(), folder);
+        convert(model).failed(1, "unsupported-op", "--select-tf-ops");
+        Run run = tenon(command, model);
+        run.failed(1, "unsupported-op", "tf.MatrixSquareRoot", "--output-tensor");
+        assertThat(run.err()).doesNotContain("--select-tf-ops");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "tf.MaxPool"(%x) {ksize = [1, 1, 1, 2], strides = [1, 1, 1, 2], padding = "VALID"} | 1x2x2x2xui8 | unsupported-op | across channels
+            "tf.Bitcast"(%x) | 1x2x2x4x!tf_type.quint8 | unsupported-type | quint8
+            """)
+    void whatTensorFlowRunsIsNotCalledInvalid(String op, String type, String code, String words) throws IOException {
+        String text = """
+                func.func @main(%x: tensor<1x2x2x4xui8>) -> tensor<TYPE> {
+                  %y = OP : (tensor<1x2x2x4xui8>) -> tensor<TYPE>
+                  return %y : tensor<TYPE>
+                }
+                """.replace("TYPE", type).replace("OP", op);
+        convert(Files.writeString(folder.resolve("m.mlir"), text)).failed(1, code, words);
+    }
+
     @Test
     void aBadOutputIsFoundBeforeTheWork() {
         String laterFault = "--signature=train";

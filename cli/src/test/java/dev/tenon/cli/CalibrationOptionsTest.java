@@ -6,8 +6,6 @@ import dev.tenon.Tenon;
 import dev.tenon.TensorInfo;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
@@ -76,14 +74,5 @@ class CalibrationOptionsTest {
         Files.writeString(photos.resolve("2.png"), "text");
         convert("m.tflite", "--calibration", photos).failed(1, "unknown-format", "2.png");
         assertThat(model).doesNotExist();
-    }
-
-    @Test
-    void theProgressLineWipesItself() {
-        StringWriter terminal = new StringWriter();
-        ProgressLine line = new ProgressLine(new PrintWriter(terminal));
-        line.update(1, false);
-        line.update(1, true);
-        assertThat(terminal).hasToString("Calibrating: sample 1\r" + " ".repeat(21) + "\r");
     }
 }

@@ -6,7 +6,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.ToIntFunction;
 
 /** What one command line did, run in this JVM. */
@@ -14,6 +17,17 @@ record Run(int status, String out, String err) {
     static Run tenon(Object... arguments) {
         String[] args = Arrays.stream(arguments).map(Object::toString).toArray(String[]::new);
         return capture(false, terminal -> Main.run(terminal, args));
+    }
+
+    /** The command in a JVM of its own. */
+    static ProcessBuilder process(List<String> jvmFlags, Object... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(jvmFlags);
+        command.addAll(
+                List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        for (Object argument : arguments) command.add(argument.toString());
+        return new ProcessBuilder(command);
     }
 
     static Run capture(boolean traces, ToIntFunction<Terminal> action) {

@@ -100,17 +100,11 @@ class ServeCommandTest {
     }
 
     private Process serve(Object... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("copies")),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "serve",
-                "--port=0"));
-        for (Object argument : arguments) command.add(argument.toString());
-        return new ProcessBuilder(command)
+        List<Object> command = new ArrayList<>(List.of("serve", "--port=0"));
+        command.addAll(List.of(arguments));
+        return Run.process(
+                        List.of("-Djava.io.tmpdir=" + Files.createDirectory(folder.resolve("copies"))),
+                        command.toArray())
                 .redirectError(folder.resolve("errors").toFile())
                 .start();
     }

@@ -33,6 +33,19 @@ class UsageTest {
             convert m -o f --input-tensor x=-2                  | a size of -2
             convert m -o f --input-tensor x --input-tensor x=1  | given twice
             convert m -o f --disable-rule lower-cnst            | the nearest names are "lower-const"
+            convert m -o f --select_tf_ops                      | did you mean --select-tf-ops?
+            convert m -o f --quantise=int8                      | there is no option '--quantise'
+            convert m -o f --saved_model_dir m                  | --saved_model_dir is for tflite_convert
+            convert m f                                         | write 'tenon convert MODEL -o FILE
+            convert m -o f.onnx                                 | writes no .onnx files
+            convert m -o f --input-tensor 1x8x8x3               | image=1x224x224x3
+            convert m -o f --input-tensor x:1,8,3               | image=1x224x224x3
+            convert m -o f --mean a                             | 'a' is not a number
+            convert https://localhost/m -o f                    | downloads nothing
+            run m in.npz                                        | 'in.npz' is one argument too many
+            run m -o out.json                                   | name a .npz or .npy
+            model.h5                                            | start with one of convert, inspect
+            help covert                                         | did you mean convert?
             inspect                                             | MODEL
             """)
     void wrongUsageExitsWithTwo(String line, String words) {

@@ -49,6 +49,53 @@ class VerifyCommandTest {
     }
 
     @Test
+    void jsonComesWhetherItPassesOrNot() throws IOException {
+        assertThat(tenon("verify", graph("Sin"), converted("Sin"), "--json").succeeded())
+                .startsWith("{")
+                .contains("\"version\" : 1", "\"passed\" : true", "\"name\" : \"y\"");
+        Run wrong = tenon("verify", graph("Sin"), converted("Tanh"), "--json");
+        assertThat(wrong.status()).isOne();
+        assertThat(wrong.out()).contains("\"passed\" : false").doesNotContain("OVER");
+    }
+
+    /** Counts to {@code end} in steps of {@code step}. */
+    private Path counter(int end, int step) throws IOException {
+        return Files.writeString(folder.resolve("to" + end + "by" + step + ".mlir"), """
+                func.func @main(%x: tensor<i32>) -> tensor<i32> {
+                  %zero = stablehlo.constant dense<0> : tensor<i32>
+                  %n = stablehlo.while(%i = %zero) : tensor<i32> cond {
+                    %end = stablehlo.constant dense<END> : tensor<i32>
+                    %more = stablehlo.compare NE, %i, %end : (tensor<i32>, tensor<i32>) -> tensor<i1>
+                    stablehlo.return %more : tensor<i1>
+                  } do {
+                    %step = stablehlo.constant dense<STEP> : tensor<i32>
+                    %next = stablehlo.add %i, %step : tensor<i32>
+                    stablehlo.return %next : tensor<i32>
+                  }
+                  %y = stablehlo.add %n, %x : tensor<i32>
+                  return %y : tensor<i32>
+                }
+                """.replace("END", "" + end)
+                .replace("STEP", "" + step));
+    }
+
+    @Test
+    void aFileThatAloneLoopsForEverIsWrong() throws IOException {
+        Path endless = folder.resolve("endless.tflite");
+        tenon("convert", counter(3, 2), "-o", endless).succeeded();
+        tenon("verify", counter(3, 1), endless).failed(1, "mismatch", "has not ended after 100000 iterations");
+        tenon("verify", endless, endless).failed(1, "cannot-verify", "has not ended");
+    }
+
+    @Test
+    void aLoopMayBeAsLongAsTheSources() throws IOException {
+        Path file = folder.resolve("long.tflite"), inputs = folder.resolve("x.npz");
+        tenon("convert", counter(150_000, 1), "-o", file).succeeded();
+        NumpyFiles.write(inputs, Map.of("x", NdArray.ofInts(new int[] {1})));
+        assertThat(tenon("verify", file, file, "--inputs", inputs).succeeded()).contains("Verified");
+    }
+
+    @Test
     void theToleranceAndTheInputsDecide() throws IOException {
         Path file = converted("Tanh");
         assertThat(tenon("verify", graph("Sin"), file, "--tolerance", "0.5").succeeded())

@@ -19,6 +19,10 @@ public record Pooling(Kind kind, Window.Source window) implements Window.Sliding
 
     @Override
     public void infer(Inference op) {
+        if (window.crossesChannels(op)) {
+            op.result(Shape.ofRank(4));
+            return;
+        }
         Window slides = window.of(op);
         for (Window.Axis axis : slides.axes())
             if (axis.size() < 0) throw new InvalidOpException("window sizes must be positive");
@@ -27,7 +31,9 @@ public record Pooling(Kind kind, Window.Source window) implements Window.Sliding
 
     @Override
     public boolean canEvaluate(Inference op) {
-        return op.element(0) == DType.F32 && !window.of(op).channelsFirst();
+        return op.element(0) == DType.F32
+                && !window.crossesChannels(op)
+                && !window.of(op).channelsFirst();
     }
 
     @Override

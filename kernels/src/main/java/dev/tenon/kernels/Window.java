@@ -13,6 +13,11 @@ public record Window(List<Axis> axes, boolean channelsFirst) {
     /** Reads an op's window from the attributes of its dialect. */
     public interface Source {
         Window of(Inference op);
+
+        /** Whether the op is valid, but slides along its channels, which no window describes. */
+        default boolean crossesChannels(Inference op) {
+            return false;
+        }
     }
 
     /** The semantics of an op that slides a window. */

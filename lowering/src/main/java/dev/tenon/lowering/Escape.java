@@ -2,6 +2,7 @@ package dev.tenon.lowering;
 
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Bytes;
+import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.HandleType;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.Operation;
@@ -14,7 +15,9 @@ import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflOp;
 import dev.tenon.tensorflow.io.NodeDefs;
 import dev.tenon.tensorflow.ops.Tf;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,18 @@ public enum Escape {
     /** The advice to a user whose op this would keep. */
     String advice() {
         return "convert with " + flag + "; " + duty;
+    }
+
+    /** The same refusal for one who wants to run the model in Tenon, which has no kernels for what escapes. */
+    public static Diagnostic withoutAdvice(Diagnostic refusal) {
+        List<Diagnostic.Detail> details = new ArrayList<>();
+        for (Diagnostic.Detail detail : refusal.details()) {
+            String fix = detail.fix();
+            for (Escape escape : values()) fix = fix.replace(escape.advice(), BuiltinsOnly.CUT_GRAPH);
+            details.add(new Diagnostic.Detail(detail.where(), detail.why(), fix));
+        }
+        if (details.equals(refusal.details())) return refusal;
+        return new Diagnostic(refusal.code(), Texts.headline(refusal), details);
     }
 
     String warning(Collection<String> codes) {

@@ -7,6 +7,7 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.lite.target.Operators;
 import dev.tenon.quantize.calibrate.Data;
 import dev.tenon.quantize.calibrate.HeldWeights;
@@ -38,7 +39,10 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
         for (Recipe.Entry entry : settings.recipe().entries())
             if (entry.pattern() instanceof Selector selector) selector.requireMatchIn(module);
         SampleBudget budget = minSnr.isPresent() ? SampleBudget.DECISION : SampleBudget.GLANCE;
-        List<Sample> samples = data == null ? List.of() : budget.take(module, data.samples());
+        List<Sample> samples;
+        try (var _ = Progress.of("reading samples")) {
+            samples = data == null ? List.of() : budget.take(module, data.samples());
+        }
         if (samples.isEmpty()) {
             if (minSnr.isPresent()) throw nothingToMeasure("there are no samples", "give some with --calibration");
             return new Outcome(settings, quantize(module, settings).floatOps(), samples, List.of(), List.of());
@@ -56,10 +60,12 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
         ForkJoinTask<List<LayerErrors.Layer>> layers = ForkJoinTask.adapt(
                         () -> LayerErrors.of(result.twin(), module, few))
                 .fork();
-        List<Yardstick.Output> outputs = new Yardstick(original, samples).measure(module);
-        Outcome outcome = new Outcome(chosen, result.floatOps(), samples, outputs, layers.join());
-        context.timed("measure-noise", start);
-        return outcome;
+        try (var _ = Progress.of("measuring noise", "run", 2L * samples.size())) {
+            List<Yardstick.Output> outputs = new Yardstick(original, samples).measure(module);
+            Outcome outcome = new Outcome(chosen, result.floatOps(), samples, outputs, layers.join());
+            context.timed("measure-noise", start);
+            return outcome;
+        }
     }
 
     private Quantizer.Result quantize(IrModule module, Settings chosen) {
@@ -85,6 +91,7 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
                 settings,
                 minSnr.orElseThrow(),
                 recipe -> {
+                    Progress.add("trial", 1);
                     IrModule trial = module.copy();
                     new Quantizer(settings.with(recipe), data, quiet).run(trial);
                     return yardstick.worst(trial);
@@ -93,9 +100,11 @@ public record Quantization(Settings settings, @Nullable Data data, OptionalDoubl
                     IrModule sketch = sketches.apply(recipe);
                     return Quantized.how(sketch) == null ? Double.POSITIVE_INFINITY : yardstick.worst(sketch);
                 });
-        Recipe found = search.among(layersOf(module));
-        context.timed("search-recipe", start);
-        return found;
+        try (var _ = Progress.of("searching for a recipe", "trial", 0)) {
+            Recipe found = search.among(layersOf(module));
+            context.timed("search-recipe", start);
+            return found;
+        }
     }
 
     /** The user's own patterns are left as they are. */

@@ -5,6 +5,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.quantize.accuracy.FitWeights;
 import dev.tenon.quantize.accuracy.Technique;
 import dev.tenon.quantize.calibrate.Data;
@@ -77,12 +78,16 @@ public record Quantizer(Settings settings, @Nullable Data data, PassContext cont
     private Prepared prepare(IrModule module) {
         if (!settings.recipe().hasIntegerMode()) return new Prepared(NO_RANGES, List.of());
         if (data == null) return new Prepared(TrainedRanges.adopt(module, settings, NO_RANGES, context), List.of());
-        Repairs.of(settings, data.samples()).run(module, context);
+        try (var _ = Progress.of("repairing")) {
+            Repairs.of(settings, data.samples()).run(module, context);
+        }
         long start = System.nanoTime();
         Statistics statistics = data.statistics(module);
         context.timed("calibrate", start);
-        List<FloatOp> kept = Repairs.withData(module, settings, statistics, data.samples(), context);
-        return new Prepared(TrainedRanges.adopt(module, settings, statistics, context), kept);
+        try (var _ = Progress.of("repairing")) {
+            List<FloatOp> kept = Repairs.withData(module, settings, statistics, data.samples(), context);
+            return new Prepared(TrainedRanges.adopt(module, settings, statistics, context), kept);
+        }
     }
 
     /** The steps that change how numbers are stored. */

@@ -99,7 +99,12 @@ public final class Call {
         Kernel.Step turn = region(op.body(1), carried);
         return () -> {
             enter.run();
-            for (test.run(); holds(op, condition); test.run()) turn.run();
+            long done = 0;
+            for (test.run(); holds(op, condition); test.run()) {
+                if (done++ == session.mostIterations)
+                    throw Program.failure(op, "the loop has not ended after " + session.mostIterations + " iterations");
+                turn.run();
+            }
         };
     }
 

@@ -36,6 +36,7 @@ public final class Session implements Frame.Host {
     Observer observer;
 
     Watcher watcher = (_, _) -> {};
+    long mostIterations = Long.MAX_VALUE;
 
     private final Map<String, Call> calls = new HashMap<>();
     private final Map<Object, Object> resources = new HashMap<>();
@@ -84,6 +85,11 @@ public final class Session implements Frame.Host {
     /** Null ends the observation. */
     public void observe(@Nullable Observer next) {
         observer = next;
+    }
+
+    /** A loop then counts as endless after this many iterations. */
+    public void limitLoops(long iterations) {
+        mostIterations = iterations;
     }
 
     public void watch(Watcher next) {

@@ -18,6 +18,7 @@ import dev.tenon.ir.Trait;
 import dev.tenon.ir.TupleType;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -116,6 +117,7 @@ public final class Interpreter implements Environment {
         for (Operation op = block.first(); op != null; op = op.next()) {
             if (op.has(Trait.TERMINATOR)
                     || (op.resultCount() == 1 && op.result().isNone())) continue;
+            Progress.add("op", 1);
             try {
                 bind(op.results(), evaluate(op));
             } catch (InvalidOpException e) {

@@ -3,6 +3,7 @@ package dev.tenon.ir.pass;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
+import dev.tenon.ir.support.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -26,10 +27,12 @@ public record Pipeline(List<Pass> passes) implements Pass {
 
     @Override
     public void run(IrModule module, PassContext context) {
+        int begun = 0;
         for (Pass pass : passes) {
             long start = System.nanoTime();
             long timedBefore = context.timedNanos();
-            try {
+            try (var _ = Progress.of(pass.name())) {
+                if (passes.size() > 1) Progress.at("pass", ++begun, passes.size());
                 pass.run(module, context);
             } catch (InvalidOpException e) {
                 throw new Diagnostic("invalid-model", "the model is not valid", e.why(), "export the model again");

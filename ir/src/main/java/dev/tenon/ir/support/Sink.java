@@ -38,6 +38,7 @@ public final class Sink {
     public void flush() throws IOException {
         buffer.clear().limit(filled);
         while (buffer.hasRemaining()) channel.write(buffer);
+        Progress.add(Progress.BYTES, filled);
         filled = 0;
     }
 }

@@ -23,6 +23,16 @@ public final class Spelling {
                 .toList();
     }
 
+    /** Those of the nearest that are near enough to be what was meant: it was cut short, or has a slip or two. */
+    public static List<String> likely(String typed, Collection<String> names) {
+        String wanted = letters(typed);
+        int slips = Math.min(wanted.length() / 3, 2);
+        List<String> near = names.stream()
+                .filter(name -> letters(name).startsWith(wanted) || edits(wanted, letters(name)) <= slips)
+                .toList();
+        return nearest(typed, near);
+    }
+
     private static String letters(String name) {
         return name.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
     }

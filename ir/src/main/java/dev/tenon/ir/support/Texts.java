@@ -10,6 +10,12 @@ public final class Texts {
 
     private Texts() {}
 
+    /** What went wrong, as the first line of a diagnostic says it after its code. */
+    public static String headline(Exception failure) {
+        String first = String.valueOf(failure.getMessage()).lines().findFirst().orElseThrow();
+        return first.substring(first.indexOf("]: ") + "]: ".length());
+    }
+
     public static String join(Iterable<?> items) {
         StringJoiner text = new StringJoiner(", ");
         for (Object item : items) text.add(String.valueOf(item));

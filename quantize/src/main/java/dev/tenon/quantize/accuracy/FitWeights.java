@@ -8,6 +8,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.lite.ops.Activation;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.quantize.calibrate.Sample;
@@ -73,12 +74,14 @@ public record FitWeights(Settings settings, Ranges ranges, Iterable<Sample> samp
         List<Sample> chosen = choose(first, own, budget.samples);
         if (chosen.size() < 2) return;
 
+        int total = layers.size();
         Lockstep lockstep = new Lockstep(module, function, chosen);
         for (Value argument : function.arguments()) round(lockstep, argument, destination);
         for (Operation op : function.body().ops()) {
             if (op.resultCount() > 0 && Lockstep.isFixed(op.result(0))) continue;
             lockstep.exact.run(op);
             Layer layer = layers.remove(op);
+            Progress.at("layer", total - layers.size(), total);
             Candidate best = layer == null ? null : best(layer, lockstep, budget, limitsOf(op, destination), allowed);
             if (layer != null && best != null) {
                 for (Technique technique : best.techniques) context.fired(technique.ruleName());

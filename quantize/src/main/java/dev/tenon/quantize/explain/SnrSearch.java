@@ -1,6 +1,7 @@
 package dev.tenon.quantize.explain;
 
 import dev.tenon.ir.Diagnostic;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.Selector;
@@ -52,8 +53,12 @@ public record SnrSearch(
     private List<Selector> ranked(List<Selector> layers) {
         Map<Selector, Double> alone = new HashMap<>();
         Mode mode = settings.recipe().fallback();
-        for (Selector layer : layers)
-            alone.put(layer, rough.applyAsDouble(Recipe.of(Mode.FLOAT).with(List.of(layer), mode)));
+        try (var _ = Progress.of("ranking", "layer", layers.size())) {
+            for (Selector layer : layers) {
+                Progress.add("layer", 1);
+                alone.put(layer, rough.applyAsDouble(Recipe.of(Mode.FLOAT).with(List.of(layer), mode)));
+            }
+        }
         return layers.stream()
                 .sorted(Comparator.comparingDouble(layer -> alone.getOrDefault(layer, 0.0)))
                 .toList();

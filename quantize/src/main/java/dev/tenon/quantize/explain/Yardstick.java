@@ -5,6 +5,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.pass.PassContext;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.quantize.calibrate.Sample;
 import dev.tenon.runtime.Program;
 import dev.tenon.runtime.Session;
@@ -70,8 +71,11 @@ public final class Yardstick {
 
     private List<List<Tensor>> resultsOf(Program program) {
         Session session = program.newSession(1);
-        return samples.stream()
-                .map(sample -> Reals.run(program, session, sample))
-                .toList();
+        List<List<Tensor>> results = new ArrayList<>();
+        for (Sample sample : samples) {
+            Progress.add("run", 1);
+            results.add(Reals.run(program, session, sample));
+        }
+        return results;
     }
 }

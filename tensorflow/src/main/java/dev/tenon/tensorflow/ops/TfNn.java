@@ -61,7 +61,7 @@ public final class TfNn {
             Convolution.transposed(5, Filter.SPACE_IN_OUT, WINDOW_3D));
 
     public static final OpDef MAX_POOL =
-            pure("MaxPool", "The maximum of each window.", new Pooling(Pooling.Kind.MAX, POOL_2D));
+            pure("MaxPool", "The maximum of each window.", new Pooling(Pooling.Kind.MAX, new TfWindows.OfMaxPool()));
     public static final OpDef MAX_POOL_V2 =
             pure("MaxPoolV2", "MaxPool with its window and strides as operands.", op -> op.result(Shape.ofRank(4)));
     public static final OpDef AVG_POOL =

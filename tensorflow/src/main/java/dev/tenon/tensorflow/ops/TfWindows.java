@@ -37,6 +37,21 @@ public final class TfWindows {
         return of(op, Shape.of(spatial(op, op.get(KSIZE), rank)), op.get(STRIDES), List.of());
     }
 
+    /** TensorFlow's MaxPool alone may pool channels in place of pixels. */
+    static final class OfMaxPool implements Window.Source {
+        @Override
+        public Window of(Inference op) {
+            op.require(!crossesChannels(op), "it pools across channels; reshape and use reduce_max instead");
+            return ofPool(op, 4);
+        }
+
+        @Override
+        public boolean crossesChannels(Inference op) {
+            List<Long> sizes = op.get(KSIZE);
+            return sizes.size() == 4 && sizes.get(isChannelsFirst(op.get(DATA_FORMAT)) ? 1 : 3) > 1;
+        }
+    }
+
     /** The window of ExtractImagePatches. */
     public static Window ofPatches(Inference op) {
         Shape sizes = Shape.of(spatial(op, op.get(TfCompositeArray.KSIZES), 4));

@@ -16,6 +16,7 @@ import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Interpreter;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.ir.pass.Pipeline;
+import dev.tenon.ir.support.Progress;
 import dev.tenon.ir.support.Texts;
 import dev.tenon.kernels.RandomDraw;
 import dev.tenon.tensorflow.executor.ExecutorToFunctional;
@@ -97,6 +98,7 @@ public final class TfInterpreter {
         Map<Operation, List<Value>> dying = lastUses.computeIfAbsent(block, TfInterpreter::lastUses);
         Operation end = block.terminator();
         for (Operation op = block.first(); op != null && op != end; op = op.next()) {
+            Progress.add("op", 1);
             try {
                 bind(op.results(), evaluate(op, operands(op, values), values), values);
             } catch (InvalidOpException e) {
