@@ -75,9 +75,14 @@ public enum FakeQuant implements Semantics {
                 inverse = grid.inverseStep.floats();
         op.require(low.length == 1 || low.length == op.shape(0).dim(-1), "there must be one range for each channel");
         float[] x = op.tensor(0).floats(), out = new float[x.length];
+        // Training leaves weights on the very edge between two levels, so this rounds exactly as TensorFlow's kernels
+        // do. Of those, the one for a single range in operands divides.
+        boolean divides = op.hasOperand(1) && op.shape(1).rank() == 0;
         for (int i = 0, c = 0; i < x.length; i++, c = c + 1 == low.length ? 0 : c + 1) {
-            out[i] = (float) Math.floor((Math.clamp(x[i], low[c], high[c]) - low[c]) * inverse[c] + 0.5f) * step[c]
-                    + low[c];
+            float above = Math.clamp(x[i], low[c], high[c]) - low[c];
+            float level = divides && step[c] != 0 ? above / step[c] : above * inverse[c];
+            float zero = (float) Math.floor(-low[c] * inverse[c] + 0.5f);
+            out[i] = (float) Math.floor(level - zero + 0.5f) * step[c];
         }
         return List.of(Tensor.ofFloats(op.shape(0), out));
     }
