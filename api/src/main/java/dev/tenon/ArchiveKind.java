@@ -22,8 +22,10 @@ enum ArchiveKind {
         try (InputStream stream = Files.newInputStream(file)) {
             String start = start(stream);
             if (isTar(start)) return Optional.of(TAR);
-            // PyTorch's files are zips too, and have an error of their own.
-            if (start.startsWith("PK\3\4") && !file.toString().matches("(?is).*\\.pth?")) return Optional.of(ZIP);
+            // Zeros may come first, to align the first entry. PyTorch's files are zips too, and have an error of their
+            // own.
+            if (start.matches("(?s)\0{0,8}PK(\3\4|\5\6).*") && !file.toString().matches("(?is).*\\.pth?"))
+                return Optional.of(ZIP);
             return start.startsWith("\u001f\u008b") && mayHoldTar(file) ? Optional.of(GZIPPED_TAR) : Optional.empty();
         } catch (IOException _) {
             return Optional.empty(); // The next reader will fail too, and say why.

@@ -47,7 +47,7 @@ public final class ConvertOptions {
         OutputFormat format = OutputFormat.TFLITE;
         Target target = Target.CPU;
         boolean keepsBatching;
-        boolean usesGraphNames;
+        TensorNames tensorNames = TensorNames.SIGNATURE;
         Optional<Version> stableHloVersion = Optional.empty();
         Optional<VerifyOptions> verification = Optional.empty();
         Optional<QuantizeOptions> quantization = Optional.empty();
@@ -65,7 +65,7 @@ public final class ConvertOptions {
             copy.verification = verification;
             copy.target = target;
             copy.keepsBatching = keepsBatching;
-            copy.usesGraphNames = usesGraphNames;
+            copy.tensorNames = tensorNames;
             copy.stableHloVersion = stableHloVersion;
             copy.quantization = quantization;
             return copy;
@@ -142,13 +142,10 @@ public final class ConvertOptions {
         return new ConvertOptions(next);
     }
 
-    /**
-     * Names a SavedModel's inputs and outputs after the graph's tensors, not the signature's keys, and sorts them by
-     * those names, as TensorFlow 1's converter does.
-     */
-    public ConvertOptions withGraphNames() {
+    /** Chooses how a SavedModel's inputs and outputs are named and ordered. The default is {@link TensorNames#SIGNATURE}. */
+    public ConvertOptions withTensorNames(TensorNames names) {
         Settings next = settings.copy();
-        next.usesGraphNames = true;
+        next.tensorNames = Objects.requireNonNull(names);
         return new ConvertOptions(next);
     }
 
@@ -290,7 +287,7 @@ public final class ConvertOptions {
                 settings.tags,
                 List.copyOf(settings.inputs.values()),
                 List.copyOf(settings.outputs));
-        if (settings.usesGraphNames) options = options.withGraphNames();
+        options = options.withNaming(ImportOptions.Naming.valueOf(settings.tensorNames.name()));
         return isForTensorFlow() ? options.withInternals() : options;
     }
 

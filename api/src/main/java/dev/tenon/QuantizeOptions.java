@@ -1,13 +1,18 @@
 package dev.tenon;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.support.Texts;
 import dev.tenon.quantize.plan.Mode;
+import dev.tenon.quantize.plan.Range;
 import dev.tenon.quantize.plan.Recipe;
 import dev.tenon.quantize.plan.RecipeFile;
 import dev.tenon.quantize.plan.Selector;
 import dev.tenon.quantize.plan.Settings;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -19,6 +24,8 @@ import java.util.OptionalDouble;
  * }
  */
 public final class QuantizeOptions {
+    private static final float LEAST_WIDTH = 1e-30f;
+
     /** Changed only before the options that hold it exist, so the final field publishes it safely. */
     private static final class Choices {
         Recipe recipe;
@@ -26,6 +33,7 @@ public final class QuantizeOptions {
         DType outputType = DType.F32;
         boolean perTensor;
         boolean strict;
+        final Map<String, Range> inputRanges = new LinkedHashMap<>();
         Optional<Calibration> calibration = Optional.empty();
         OptionalDouble minSnr = OptionalDouble.empty();
 
@@ -39,6 +47,7 @@ public final class QuantizeOptions {
             copy.outputType = outputType;
             copy.perTensor = perTensor;
             copy.strict = strict;
+            copy.inputRanges.putAll(inputRanges);
             copy.calibration = calibration;
             copy.minSnr = minSnr;
             return copy;
@@ -123,6 +132,27 @@ public final class QuantizeOptions {
         return new QuantizeOptions(next);
     }
 
+    /**
+     * Spreads 256 levels over this range for a float input, as if the model had been trained so. With an 8-bit {@linkplain
+     * #withInputType input type}, that fixes the input's scale and zero point. The ends move by up to half a step, so that
+     * 0 is a level.
+     *
+     * @throws TenonException with the code {@code invalid-option} unless the range is finite, not empty, and includes 0
+     */
+    public QuantizeOptions withInputRange(String input, double min, double max) {
+        float width = (float) (max - min);
+        if (!(min <= 0 && max >= 0 && width > LEAST_WIDTH && Float.isFinite(width))) {
+            throw new TenonException(
+                    "invalid-option",
+                    "input " + Texts.quote(input) + " cannot have the range from " + min + " to " + max,
+                    "",
+                    "give a finite range that includes 0");
+        }
+        Choices next = choices.copy();
+        next.inputRanges.put(input, new Range(min, max));
+        return new QuantizeOptions(next);
+    }
+
     /** Chooses how the float outputs are stored. The default is {@link InterfaceType#FLOAT32}. */
     public QuantizeOptions withOutputType(InterfaceType type) {
         Choices next = choices.copy();
@@ -146,6 +176,10 @@ public final class QuantizeOptions {
 
     Optional<Calibration> calibration() {
         return choices.calibration;
+    }
+
+    Map<String, Range> inputRanges() {
+        return Collections.unmodifiableMap(choices.inputRanges);
     }
 
     OptionalDouble minSnr() {

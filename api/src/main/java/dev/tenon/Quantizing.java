@@ -9,6 +9,7 @@ import dev.tenon.lowering.quant.QuantPasses;
 import dev.tenon.quantize.Outcome;
 import dev.tenon.quantize.Quantization;
 import dev.tenon.quantize.calibrate.RangeChoice;
+import dev.tenon.quantize.integer.GivenRanges;
 import dev.tenon.quantize.integer.TrainedRanges;
 import dev.tenon.quantize.plan.Mode;
 import dev.tenon.quantize.plan.Quantized;
@@ -21,6 +22,7 @@ record Quantizing(Outcome outcome, long floatSize) {
     static void check(QuantizeOptions options, Device device) {
         Settings settings = options.settings();
         settings.requireConsistent();
+        if (!options.inputRanges().isEmpty()) settings.requireIntegerMode("an input's range");
         options.calibration().ifPresent(data -> {
             if (data.statisticsFile != null) settings.requireIntegerMode("--save-statistics");
             if (!(data.ranges instanceof RangeChoice.LeastError)) settings.requireIntegerMode("--ranges");
@@ -48,6 +50,7 @@ record Quantizing(Outcome outcome, long floatSize) {
         }
         if (!settings.equals(Settings.of(mode))
                 || options.calibration().isPresent()
+                || !options.inputRanges().isEmpty()
                 || options.minSnr().isPresent()) {
             throw new TenonException(
                     "invalid-option",
@@ -69,6 +72,7 @@ record Quantizing(Outcome outcome, long floatSize) {
         }
         if (options.calibration().isEmpty()) requireNoNeedOfData(module, options.settings());
         long floatSize = TfliteWriter.of(module, lowered.origin()).size();
+        if (!options.inputRanges().isEmpty()) GivenRanges.state(module, options.inputRanges());
         try (CalibrationData data =
                 options.calibration().map(given -> given.dataFor(module)).orElse(null)) {
             return new Quantizing(

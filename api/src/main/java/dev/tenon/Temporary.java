@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** A file or folder that is deleted when this is closed, or if the JVM is stopped first, as by Ctrl-C. */
 final class Temporary implements AutoCloseable, Runnable {
     private final Path path;
-    private final Thread hook = new Thread(this);
+    private final Thread hook = new Thread(this, "tenon-cleanup"); // tenon serve waits for it by this name
 
     interface Action {
         void run() throws IOException;

@@ -12,6 +12,7 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,11 +83,26 @@ class ModelArchiveTest {
     }
 
     @Test
+    void zerosMayComeBeforeAZip() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        bytes.write(new byte[2]);
+        bytes.write(pack(ArchiveKind.ZIP, Map.of("detector.tflite", converted(Tenon.load(CLASSIFIER)))));
+        assertThat(Tenon.load(save(bytes.toByteArray())).inspect().format()).isEqualTo("tflite");
+    }
+
+    @Test
+    void otherPackingsAreNamed() throws IOException {
+        for (String start : List.of("425a6839314159265359", "fd377a585a00", "28b52ffd", "377abcaf271c", "526172211a07"))
+            assertRefused(HexFormat.of().parseHex(start), "unknown-format", "packed with", "unpack it");
+    }
+
+    @Test
     void thereMustBeOneModel() throws IOException {
         Map<String, byte[]> files = savedModel("m/");
         files.put("frozen.pb", TEXT);
         assertRefused(pack(ArchiveKind.TAR, files), "unknown-format", "2 models", "\"frozen.pb\"", "\"m\"");
         assertRefused(pack(ArchiveKind.ZIP, Map.of("a.txt", TEXT, "b.txt", TEXT)), "unknown-format", "a.txt");
+        assertRefused(pack(ArchiveKind.ZIP, Map.of()), "unknown-format", "it has no files");
         byte[] inner = pack(ArchiveKind.ZIP, savedModel(""));
         assertRefused(pack(ArchiveKind.TAR, Map.of("inner.zip", inner)), "unknown-format", "a zip archive");
     }

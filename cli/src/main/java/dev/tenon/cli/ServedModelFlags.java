@@ -146,6 +146,6 @@ final class ServedModelFlags {
 
     private static String nameOf(Path model) {
         String name = Objects.toString(model.toAbsolutePath().normalize().getFileName(), "");
-        return Files.isDirectory(model) ? name : name.replaceFirst("(?<=.)\\.[^.]*$", "");
+        return Files.isDirectory(model) ? name : name.replaceFirst("(?i)(?<=.)(\\.tar)?\\.[^.]*$", "");
     }
 }

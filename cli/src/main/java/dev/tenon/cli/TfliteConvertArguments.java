@@ -71,9 +71,14 @@ record TfliteConvertArguments(ParseResult parsed) {
         return has(POST_TRAINING_QUANTIZE) || has(QUANTIZE_WEIGHTS);
     }
 
+    /** Whether the model is to be integer throughout. */
+    boolean isInteger() {
+        return !type(INFERENCE_TYPE).equals("float") && !quantizes();
+    }
+
+    /** A flag that TensorFlow 2 ignores does not show that the app expects TensorFlow 1's names, unless it has some. */
     boolean isOfVersion1() {
-        return has(ENABLE_V1_CONVERTER)
-                || Stream.of(TfliteConvertFlag.values()).anyMatch(flag -> flag.isOfVersion1() && has(flag));
+        return has(ENABLE_V1_CONVERTER) || has(INPUT_ARRAYS) || has(OUTPUT_ARRAYS);
     }
 
     /** The flag that names the model. */
@@ -106,35 +111,44 @@ record TfliteConvertArguments(ParseResult parsed) {
             if (!has(flag) || (flag == CHANGE_CONCAT_INPUT_RANGES && !isTrue(flag))) continue;
             if (flag.effect.equals(TfliteConvertFlag.Effects.REFUSED))
                 throw refused(flag, "Tenon has no such option", flag.equivalent);
-            if (flag.effect.equals(TfliteConvertFlag.Effects.NONE))
+            boolean isOnlyForFloat = flag.effect.equals(TfliteConvertFlag.Effects.ONLY_FLOAT);
+            if (isOnlyForFloat && isInteger())
+                throw needsData(
+                        flag, "Tenon neither makes up nor moves a range, so leave it out if training gave them");
+            if (!isInteger() && (isOnlyForFloat || flag == MEAN_VALUES || flag == STD_DEV_VALUES))
                 warn.accept(flag.spelling() + " has no effect on a model with float inputs, as in TensorFlow");
         }
         if (has(QUANTIZE_TO_FLOAT16) && !quantizes())
             warn.accept("--quantize_to_float16 has no effect without --post_training_quantize, as in TensorFlow");
         if (source != SAVED_MODEL_DIR && (has(SAVED_MODEL_TAG_SET) || has(SAVED_MODEL_SIGNATURE_KEY)))
             warn.accept("tags and signature keys have no effect without --saved_model_dir, as in TensorFlow");
-        if (source != GRAPH_DEF_FILE && isOfVersion1() && !has(ENABLE_V1_CONVERTER))
+        if (source != GRAPH_DEF_FILE
+                && !has(ENABLE_V1_CONVERTER)
+                && Stream.of(TfliteConvertFlag.values()).anyMatch(flag -> flag.isOfVersion1() && has(flag)))
             warn.accept("TensorFlow 1's flags are honoured; TensorFlow 2 ignores them without --enable_v1_converter");
     }
 
     private void checkTypes(Consumer<String> warn) {
-        String inside = type(INFERENCE_TYPE), input = type(INFERENCE_INPUT_TYPE);
-        if (!input.equals("float")) throw integers(INFERENCE_INPUT_TYPE, input, inside);
-        if (inside.equals("float")) return;
-        if (!quantizes()) throw integers(INFERENCE_TYPE, has(INFERENCE_INPUT_TYPE) ? input : inside, inside);
-        warn.accept("--post_training_quantize overrides --inference_type with FLOAT, as in TensorFlow");
+        String inside = type(INFERENCE_TYPE);
+        if (has(INFERENCE_INPUT_TYPE) && !type(INFERENCE_INPUT_TYPE).equals(isInteger() ? inside : "float"))
+            throw needsData(INFERENCE_INPUT_TYPE, "the inputs must have the type in which the model computes");
+        if (isInteger()) needs(INFERENCE_TYPE, MEAN_VALUES);
+        else if (!inside.equals("float"))
+            warn.accept("--post_training_quantize overrides --inference_type with FLOAT, as in TensorFlow");
     }
 
-    private String type(TfliteConvertFlag flag) {
+    /** As {@code tenon convert} spells it. */
+    String type(TfliteConvertFlag flag) {
         return oneOf(flag, "FLOAT", "INT8", "UINT8", "QUANTIZED_UINT8")
                 .replace("QUANTIZED_", "")
                 .toLowerCase(Locale.ROOT);
     }
 
-    private ParameterException integers(TfliteConvertFlag flag, String input, String output) {
+    ParameterException needsData(TfliteConvertFlag flag, String why) {
+        String output = type(INFERENCE_TYPE), input = has(INFERENCE_INPUT_TYPE) ? type(INFERENCE_INPUT_TYPE) : output;
         return refused(
                 flag,
-                "Tenon takes an integer model's scales from data or from training, not from flags",
+                why,
                 "--quantize int8 --calibration DATA"
                         + (input.equals("float") ? "" : " --input-type " + input)
                         + (output.equals("float") ? "" : " --output-type " + output));

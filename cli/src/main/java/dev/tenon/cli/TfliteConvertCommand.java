@@ -1,9 +1,9 @@
 package dev.tenon.cli;
 
 import static dev.tenon.cli.TfliteConvertFlag.ALLOW_CUSTOM_OPS;
-import static dev.tenon.cli.TfliteConvertFlag.GRAPH_DEF_FILE;
 import static dev.tenon.cli.TfliteConvertFlag.INPUT_ARRAYS;
 import static dev.tenon.cli.TfliteConvertFlag.INPUT_SHAPES;
+import static dev.tenon.cli.TfliteConvertFlag.KERAS_MODEL_FILE;
 import static dev.tenon.cli.TfliteConvertFlag.OUTPUT_ARRAYS;
 import static dev.tenon.cli.TfliteConvertFlag.OUTPUT_FILE;
 import static dev.tenon.cli.TfliteConvertFlag.QUANTIZE_TO_FLOAT16;
@@ -21,10 +21,11 @@ import dev.tenon.QuantizeOptions;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Tenon;
 import dev.tenon.TensorInfo;
+import dev.tenon.TensorNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParseResult;
@@ -56,8 +57,13 @@ final class TfliteConvertCommand implements Command {
         String[] tags = (flags.has(SAVED_MODEL_DIR) ? flags.list(SAVED_MODEL_TAG_SET) : List.<String>of())
                 .toArray(String[]::new);
         if (flags.has(SAVED_MODEL_DIR)) options = withSignatures(flags, model.inspect(tags), options.withTags(tags));
-        if (flags.quantizes())
-            options = options.withQuantization(QuantizeOptions.of(precision(flags, model.inspect(tags))));
+        if (flags.quantizes()) {
+            Precision weights = flags.has(QUANTIZE_TO_FLOAT16) ? Precision.FLOAT16 : Precision.DYNAMIC;
+            options = options.withQuantization(QuantizeOptions.of(weights));
+        } else if (flags.isInteger()) {
+            List<String> inputs = inputsOf(flags, model, options);
+            options = options.withQuantization(new TfliteConvertIntegers(flags).options(model.inspect(tags), inputs));
+        }
         ConvertedModel converted = model.convert(options);
         checkInterface(flags, converted.signatures(), warnings::add);
         converted.write(output);
@@ -95,23 +101,27 @@ final class TfliteConvertCommand implements Command {
         List<String> keys = flags.list(SAVED_MODEL_SIGNATURE_KEY);
         if (flags.isOfVersion1()) {
             if (keys.size() > 1) throw flags.invalid("with TensorFlow 1's flags, give one --saved_model_signature_key");
-            options = options.withGraphNames();
         } else if (keys.isEmpty()) {
-            // The first is what an app calls if it names no signature.
-            keys = model.signatures().stream()
-                    .map(SignatureInfo::key)
-                    .sorted(Comparator.comparing(key -> !key.equals("serving_default")))
-                    .toList();
+            keys = model.signatures().stream().map(SignatureInfo::key).toList();
         }
-        for (String key : keys) options = options.withSignature(key);
-        return options;
+        // TensorFlow sorts them too, and the first is what an app calls if it names none.
+        for (String key : new TreeSet<>(keys)) options = options.withSignature(key);
+        return options.withTensorNames(flags.isOfVersion1() ? TensorNames.TENSORFLOW_1 : TensorNames.TENSORFLOW_2);
     }
 
-    private static Precision precision(TfliteConvertArguments flags, ModelInfo model) {
-        boolean hasTrainedRanges = model.operatorCounts().keySet().stream()
-                .anyMatch(op -> op.contains("FakeQuant") || op.contains("QuantizeAndDequantize"));
-        if (hasTrainedRanges) return Precision.INT8;
-        return flags.has(QUANTIZE_TO_FLOAT16) ? Precision.FLOAT16 : Precision.DYNAMIC;
+    /** The inputs that {@code --mean_values} are for. */
+    private static List<String> inputsOf(TfliteConvertArguments flags, Model model, ConvertOptions options) {
+        if (flags.has(INPUT_ARRAYS)) return namedInputs(flags);
+        List<String> inputs =
+                names(model.convert(options).signatures().getFirst().inputs());
+        if (inputs.size() > 1) throw flags.invalid("with several inputs, --mean_values needs --input_arrays");
+        return inputs;
+    }
+
+    private static List<String> namedInputs(TfliteConvertArguments flags) {
+        return flags.list(INPUT_ARRAYS).stream()
+                .map(name -> name.replaceFirst(":0$", ""))
+                .toList();
     }
 
     /** Apps address tensors by index, so one that is added or moved must not pass unnoticed. */
@@ -119,12 +129,11 @@ final class TfliteConvertCommand implements Command {
             TfliteConvertArguments flags, List<SignatureInfo> signatures, Consumer<String> warn) {
         SignatureInfo first = signatures.getFirst();
         List<String> inputs = names(first.inputs()), outputs = names(first.outputs());
-        List<String> asked = flags.list(INPUT_ARRAYS);
+        List<String> asked = namedInputs(flags);
         boolean reordered = !flags.has(SAVED_MODEL_DIR) && inputs.containsAll(asked) && !inputs.equals(asked);
         if (!asked.isEmpty() && (inputs.size() != asked.size() || reordered))
             throw flags.invalid("--input_arrays must be the model's inputs, which are " + String.join(",", inputs));
-        boolean isOrderFixed = flags.has(GRAPH_DEF_FILE) || (flags.has(SAVED_MODEL_DIR) && flags.isOfVersion1());
-        if (!isOrderFixed && (signatures.size() > 1 || inputs.size() > 1 || outputs.size() > 1)) {
+        if (flags.has(KERAS_MODEL_FILE) && (inputs.size() > 1 || outputs.size() > 1)) {
             warn.accept("by index, the file takes " + inputs + " and gives " + outputs
                     + "; TensorFlow's order may differ, so call it by signature");
         }

@@ -19,23 +19,23 @@ enum TfliteConvertFlag {
     SAVED_MODEL_SIGNATURE_KEY("KEY,KEY", "--signature", "The default is all, or for TensorFlow 1 serving_default."),
     EXPERIMENTAL_NEW_CONVERTER("BOOL", "", "Only true."),
     EXPERIMENTAL_NEW_QUANTIZER("BOOL", "", "Only true."),
-    ENABLE_V1_CONVERTER("", "", "Act as TensorFlow 1's command. Each flag below implies it."),
+    ENABLE_V1_CONVERTER("", "", "Name and order tensors as TensorFlow 1 does. The flags below work without it."),
     GRAPH_DEF_FILE("FILE", "MODEL", "A frozen GraphDef. It needs --input_arrays and --output_arrays."),
     INPUT_ARRAYS("NAME,NAME", "--input-tensor NAME", "The inputs."),
     INPUT_SHAPES("N,N:N,N", "--input-tensor NAME=SHAPE", "A shape for each of --input_arrays."),
     OUTPUT_ARRAYS("NAME,NAME", "--output-tensor", "The outputs."),
     OUTPUT_FORMAT("FORMAT", "--to", "Only TFLITE."),
-    POST_TRAINING_QUANTIZE("", "--quantize dynamic", "8-bit weights; int8 for a model with fake quantization."),
+    POST_TRAINING_QUANTIZE("", "--quantize dynamic", "8-bit weights."),
     QUANTIZE_WEIGHTS("", "--quantize dynamic", "The same as --post_training_quantize."),
     QUANTIZE_TO_FLOAT16("", "--quantize float16", "With --post_training_quantize, float16 weights."),
-    INFERENCE_TYPE("TYPE", "--quantize int8", "Only FLOAT, unless --post_training_quantize overrides it."),
-    INFERENCE_INPUT_TYPE("TYPE", "--input-type", "Only FLOAT."),
-    MEAN_VALUES("N,N", "--calibration DATA --mean", Effects.NONE),
-    STD_DEV_VALUES("N,N", "--calibration DATA --std", Effects.NONE),
-    DEFAULT_RANGES_MIN("N", "--calibration", Effects.NONE),
-    DEFAULT_RANGES_MAX("N", "--calibration", Effects.NONE),
-    CHANGE_CONCAT_INPUT_RANGES("TRUE|FALSE", "", Effects.NONE),
-    REORDER_ACROSS_FAKE_QUANT("", "", Effects.NONE),
+    INFERENCE_TYPE("TYPE", "--quantize int8", "FLOAT, or UINT8 or INT8 for a model with fake quantization."),
+    INFERENCE_INPUT_TYPE("TYPE", "--input-type", "Only that of --inference_type."),
+    MEAN_VALUES("N,N", "--calibration DATA --mean", "The zero point of each integer input."),
+    STD_DEV_VALUES("N,N", "--calibration DATA --std", "One over the scale of each integer input."),
+    DEFAULT_RANGES_MIN("N", "--calibration", Effects.ONLY_FLOAT),
+    DEFAULT_RANGES_MAX("N", "--calibration", Effects.ONLY_FLOAT),
+    CHANGE_CONCAT_INPUT_RANGES("TRUE|FALSE", "", Effects.ONLY_FLOAT),
+    REORDER_ACROSS_FAKE_QUANT("", "", Effects.ONLY_FLOAT),
     DROP_CONTROL_DEPENDENCY("", "", "Always on, as in TensorFlow."),
     TARGET_OPS("SET,SET", "--select-tf-ops", "TFLITE_BUILTINS, alone or with SELECT_TF_OPS."),
     ALLOW_CUSTOM_OPS("BOOL", "--allow-custom-ops", "Keep ops that have no builtin as custom operators."),
@@ -46,7 +46,7 @@ enum TfliteConvertFlag {
     CONVERSION_SUMMARY_DIR("DIR", Effects.PICTURE, Effects.REFUSED);
 
     static final class Effects {
-        static final String NONE = "No effect on a model with float inputs, as in TensorFlow.";
+        static final String ONLY_FLOAT = "No effect on a float model, and refused for an integer one.";
         static final String REFUSED = "Refused.";
         static final String PICTURE = "--report FILE.html";
 

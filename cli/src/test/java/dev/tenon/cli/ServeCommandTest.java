@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -127,6 +129,28 @@ class ServeCommandTest {
             }
             server.destroy();
             server.waitFor();
+            assertThat(copies()).isEmpty();
+        } finally {
+            server.destroyForcibly();
+        }
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void anArchiveIsServedUnderItsStemAndLeavesNoFiles() throws IOException, InterruptedException {
+        Path archive = folder.resolve("hub.tar.gz"); // The content decides the kind.
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(archive))) {
+            zip.putNextEntry(new ZipEntry("graph.pb"));
+            Models.frozen("x").writeTo(zip);
+            // Deleting these takes longer than stopping the server.
+            for (int i = 0; i < 3000; i++) zip.putNextEntry(new ZipEntry("images/" + i + "/"));
+        }
+        Process server = serve(archive);
+        try {
+            assertThat(server.inputReader().readLine()).startsWith("Serving at");
+            server.destroy();
+            assertThat(server.waitFor()).isZero();
+            assertThat(folder.resolve("errors")).content().contains("model \"hub\" version 1");
             assertThat(copies()).isEmpty();
         } finally {
             server.destroyForcibly();

@@ -2,7 +2,10 @@ package dev.tenon.cli;
 
 import static dev.tenon.cli.Run.tenon;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.tenon.ModelSession;
+import dev.tenon.NdArray;
 import dev.tenon.SignatureInfo;
 import dev.tenon.Tenon;
 import dev.tenon.TensorInfo;
@@ -10,14 +13,17 @@ import dev.tenon.ir.DType;
 import dev.tenon.testkit.Generated;
 import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.GraphDef;
 import org.tensorflow.proto.MetaGraphDef;
@@ -30,8 +36,7 @@ class TfliteConvertCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --saved_model_dir={}/classifier                                                       | classifier
-            --saved_model_d nowhere --saved_model_d {}/classifier --saved_model_t=serve           | classifier
+            --keras_model nowhere --keras_model {}/classifier.keras                               | classifier.keras
             --keras {}/classifier.keras --experimental_new_converter --experimental_new_q True    | classifier.keras
             --keras={}/encoder.h5 --enable_v1 --post_training_quantize --allow_custom_ops=false   | encoder.h5 --quantize dynamic
             --keras={}/encoder.h5 --enable_v1 --quantize_weights --quantize_to_float16            | encoder.h5 --quantize float16
@@ -67,26 +72,74 @@ class TfliteConvertCommandTest {
     }
 
     @Test
-    void version2ConvertsEverySignature() throws IOException {
-        assertThat(convert("--saved_model_dir=" + savedModel()).err()).contains("takes [first, second]");
-        assertThat(Tenon.load(output()).inspect().signatures())
-                .extracting(SignatureInfo::key)
-                .containsExactly("serving_default", "other");
+    void version2ConvertsEverySignatureInTensorFlowsOrder() throws IOException {
+        String model = "--saved_model_d=" + savedModel();
+        for (String more : List.of(" --saved_model_t serve", " --saved_model_s=serving_default,other")) {
+            convert(model + more).succeeded();
+            // As TensorFlow 2.19 orders these keys.
+            assertThat(names(written().inputs())).containsExactly("zeta", "alpha");
+            assertThat(names(written().outputs())).containsExactly("scores", "count");
+            assertThat(Tenon.load(output()).inspect().signatures())
+                    .extracting(SignatureInfo::key)
+                    .containsExactly("other", "serving_default");
+        }
+    }
+
+    /** The names are those in the file of TensorFlow 2.19, which ignores the flags of 1. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", " --post_training_quantize"})
+    void version2NamesTensorsAsTheGraphDoesAndKeepsTheSignature(String more) throws IOException {
+        assertThat(convert("--saved_model_dir={}/classifier" + more).status()).isZero();
+        assertThat(Files.readString(output(), StandardCharsets.ISO_8859_1))
+                .contains("serving_default_image:0\0", "StatefulPartitionedCall:0\0");
+        assertThat(names(written().inputs())).containsExactly("image");
+        assertThat(names(written().outputs())).containsExactly("scores");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"QUANTIZED_UINT8, uint8, 128, 127", "uint8, uint8, 0, 255.0", "INT8, int8, -3, 20.5"})
+    void meansAndDeviationsAreAnIntegerInputsZeroPointAndScale(String flag, String type, int mean, double deviation)
+            throws IOException {
+        convert(trainedGraph()
+                        + " --inference_type=%s --mean_values %d --std_dev_values %s".formatted(flag, mean, deviation))
+                .succeeded();
+        TensorInfo input = written().inputs().getFirst(),
+                result = written().outputs().getFirst();
+        assertThat(List.of(input.elementType(), result.elementType())).containsOnly(type);
+        assertThat(input.zeroPoint()).isEqualTo(mean);
+        assertThat(input.scale().orElseThrow() * deviation).isCloseTo(1, within(1e-6));
+        assertThat(result.scale()).hasValue(1 / 128.0);
+
+        byte[] levels = {0, 1, 100, 127};
+        NdArray given = NdArray.ofBytes(type, levels, 1, 4);
+        ModelSession session = Tenon.load(output()).compile().newSession();
+        byte[] found =
+                session.run("serving_default", Map.of("a", given)).get("z").bytes();
+        for (int i = 0; i < levels.length; i++) {
+            int level = type.equals("int8") ? found[i] : Byte.toUnsignedInt(found[i]);
+            assertThat((level - result.zeroPoint()) / 128.0)
+                    .isCloseTo(Math.tanh((levels[i] - mean) / deviation), within(0.03));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --mean_values=127.5 --std_dev_values=1 | whole numbers from 0 to 255
+            --mean_values=256 --std_dev_values=1   | whole numbers from 0 to 255
+            --mean_values=1 --std_dev_values=0     | above 0
+            --mean_values=1 --std_dev_values=NaN   | not a list of numbers
+            --mean_values=1,2 --std_dev_values=1,2 | one number for each of a
+            --mean_values=1 --std_dev_values=1 --default_ranges_min=0 --default_ranges_max=6 | neither makes up
+            """)
+    void integerInputsNeedAGrid(String flags, String words) throws IOException {
+        convert(trainedGraph() + " --inference_type=UINT8 " + flags).failed(2, "invalid-option", words);
     }
 
     @Test
-    void trainedRangesGiveAnIntegerModelWithAFloatInterface() throws IOException {
-        GraphDef.Builder graph = graph().toBuilder();
-        graph.getNodeBuilder(2)
-                .setOp("FakeQuantWithMinMaxArgs")
-                .clearAttr()
-                .clearInput()
-                .addInput("a");
-        convert("--graph_def_file=" + Models.save(graph.build(), folder)
-                        + " --input_arrays=a --output_arrays=z --post_training_quantize")
-                .succeeded();
-        assertThat(Tenon.load(output()).inspect().operatorCounts()).containsOnlyKeys("quantize", "tanh", "dequantize");
-        assertThat(written().inputs().getFirst().elementType()).isEqualTo("float32");
+    void postTrainingQuantizationGuessesNoRange() throws IOException {
+        assertThat(convert(trainedGraph() + " --post_training_quantize").status())
+                .isZero();
+        assertThat(Tenon.load(output()).inspect().operatorCounts()).doesNotContainKey("quantize");
     }
 
     @Test
@@ -99,7 +152,8 @@ class TfliteConvertCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --inference_type=quantized_uint8     | --input-type uint8 --output-type uint8
+            --inference_type=quantized_uint8     | needs --mean_values
+            --inference_type=uint8 --mean 1 --std 1 | --calibration DATA --input-type uint8 --output-type uint8
             --inference_input_type=INT8          | --quantize int8 --calibration DATA --input-type int8
             --inference_type=HALF                | not one of FLOAT
             --target_ops=SELECT_TF_OPS           | --select-tf-ops
@@ -165,12 +219,23 @@ class TfliteConvertCommandTest {
         return named.build();
     }
 
+    /** z = tanh(a), where training rounded a. */
+    private String trainedGraph() throws IOException {
+        GraphDef.Builder graph = graph().toBuilder();
+        graph.getNodeBuilder(2)
+                .setOp("FakeQuantWithMinMaxArgs")
+                .clearAttr()
+                .clearInput()
+                .addInput("a");
+        return "--graph_def_file=" + Models.save(graph.build(), folder) + " --input_arrays=a:0 --output_arrays=z";
+    }
+
     private Path savedModel() throws IOException {
         SignatureDef signature = SignatureDef.newBuilder()
-                .putInputs("first", tensor("b:0"))
-                .putInputs("second", tensor("a:0"))
-                .putOutputs("one", tensor("z:0"))
-                .putOutputs("two", tensor("y:0"))
+                .putInputs("alpha", tensor("b:0"))
+                .putInputs("zeta", tensor("a:0"))
+                .putOutputs("count", tensor("z:0"))
+                .putOutputs("scores", tensor("y:0"))
                 .build();
         MetaGraphDef.Builder model = MetaGraphDef.newBuilder()
                 .setGraphDef(graph())

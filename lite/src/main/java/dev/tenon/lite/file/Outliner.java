@@ -11,6 +11,7 @@ import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Trait;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
+import dev.tenon.ir.convention.TensorLabels;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
 import dev.tenon.lite.ops.TflOp;
@@ -76,17 +77,18 @@ final class Outliner {
 
     private Subgraph entry(Func function, int index) {
         Signature signature = Signature.of(function);
+        TensorLabels labels = TensorLabels.of(function, signature);
         EntryPoint original = source == null ? null : source.entries.get(index);
         List<Integer> inputs = new ArrayList<>();
         for (Value argument : function.arguments()) {
             FileTensor was = original == null ? null : original.tensor(original.inputs.get(argument.index()));
-            inputs.add(define(argument, stored(argument, was, signature.inputs().get(argument.index()))));
+            inputs.add(define(argument, stored(argument, was, labels.inputs().get(argument.index()))));
         }
         List<Value> results = function.results();
         List<FileTensor> named = new ArrayList<>();
         for (int i = 0; i < results.size(); i++) {
             FileTensor was = original == null ? null : original.tensor(original.outputs.get(i));
-            named.add(stored(results.get(i), was, signature.outputs().get(i)));
+            named.add(stored(results.get(i), was, labels.outputs().get(i)));
             outputTensors.putIfAbsent(results.get(i), named.get(i));
         }
         addOperators(function.body());

@@ -352,7 +352,7 @@ class ElementWiseTest {
         float min = -1.396613f, max = 1.0347263f, step = (max - min) / 254;
         float[] edges = new float[1000];
         for (int i = 0; i < edges.length; i++) {
-            float edge = (i / 5 - 99.5f) * step;
+            float edge = (Math.floorDiv(i, 5) - 99.5f) * step;
             edges[i] = edge + (i % 5 - 2) * Math.ulp(edge);
         }
         var x = g.input("x", DType.F32, edges.length, 1);
@@ -360,7 +360,11 @@ class ElementWiseTest {
         GraphNode[] forms = {
             g.op("FakeQuantWithMinMaxArgs", weights).attr("min", min).attr("max", max),
             g.op("FakeQuantWithMinMaxVars", weights, min, max),
-            g.op("FakeQuantWithMinMaxVarsPerChannel", weights, Cases.vector(DType.F32, min), Cases.vector(DType.F32, max))
+            g.op(
+                    "FakeQuantWithMinMaxVarsPerChannel",
+                    weights,
+                    Cases.vector(DType.F32, min),
+                    Cases.vector(DType.F32, max))
         };
         for (int i = 0; i < forms.length; i++) forms[i] = g.op("AddV2", x, forms[i].attr("narrow_range", true));
         assertConverts(g, forms);

@@ -31,6 +31,11 @@ record Edge(String node, String output, int index) {
         return Integer.parseInt(text, from, text.length(), 10);
     }
 
+    /** With its index even if that is 0, as Python names a tensor. */
+    String tensorName() {
+        return node + ":" + index;
+    }
+
     boolean isControl() {
         return index == CONTROL;
     }

@@ -32,23 +32,28 @@ final class Entries {
         boolean plainGraph =
                 model.signatureKeys().isEmpty() && options.signatures().isEmpty();
         List<Entry> chosen = plainGraph ? List.of(entries.ofGraph()) : entries.ofSignatures();
-        if (!options.usesGraphNames()) return chosen;
+        if (options.naming() == ImportOptions.Naming.SIGNATURE) return chosen;
         return chosen.stream()
                 .map(entry -> new Entry(
                         entry.key(),
-                        sorted(entry.inputs(), !options.inputs().isEmpty()),
-                        sorted(entry.outputs(), !options.outputs().isEmpty())))
+                        entries.sorted(entry.inputs(), !options.inputs().isEmpty()),
+                        entries.sorted(entry.outputs(), !options.outputs().isEmpty())))
                 .toList();
     }
 
-    /** TensorFlow 1 sorts names as the user typed them, or else as the signature has them, with a {@code :0}. */
-    private static List<Port> sorted(List<Port> ports, boolean typed) {
-        return ports.stream()
-                .distinct()
-                .sorted(Comparator.comparing(port -> typed
-                        ? port.name()
-                        : port.edge().node() + ":" + port.edge().index()))
-                .toList();
+    private boolean usesGraphNames() {
+        return options.naming() == ImportOptions.Naming.TENSORFLOW_1;
+    }
+
+    /**
+     * TensorFlow 1 sorts names as the user typed them, or else as the signature has them, with a {@code :0}. TensorFlow 2
+     * sorts by a hash of the key.
+     */
+    private List<Port> sorted(List<Port> ports, boolean typed) {
+        Comparator<Port> order = usesGraphNames()
+                ? Comparator.comparing(port -> typed ? port.name() : port.edge().tensorName())
+                : Comparator.comparing(port -> Fingerprint.of(port.name()), Long::compareUnsigned);
+        return ports.stream().distinct().sorted(order).toList();
     }
 
     private Entry ofGraph() {
@@ -141,7 +146,7 @@ final class Entries {
             }
             Shape stated = port.type().shape();
             if (stated.isCompatibleWith(type.shape())) type = type.with(stated.merge(type.shape()));
-            resolved.add(new Port(options.usesGraphNames() ? port.edge().toString() : port.name(), port.edge(), type));
+            resolved.add(new Port(usesGraphNames() ? port.edge().toString() : port.name(), port.edge(), type));
         }
         return resolved;
     }

@@ -11,7 +11,7 @@ import java.util.Set;
  * @param inputs tensors to feed: inputs whose shape is to be narrowed, or places at which to cut the graph
  * @param outputs tensors to fetch, in place of the signature's or the graph's likely ones
  * @param keepsInternals whether ops keep their device and the attributes whose names start with an underscore
- * @param usesGraphNames whether a signature's tensors are named and sorted as the graph names them
+ * @param naming how a signature's tensors are named and ordered
  */
 public record ImportOptions(
         List<String> signatures,
@@ -19,7 +19,14 @@ public record ImportOptions(
         List<InputTensor> inputs,
         List<String> outputs,
         boolean keepsInternals,
-        boolean usesGraphNames) {
+        Naming naming) {
+    /** TensorFlow 1 renames a signature's tensors after the graph's; 2 only labels them so. Each has its order. */
+    public enum Naming {
+        SIGNATURE,
+        TENSORFLOW_1,
+        TENSORFLOW_2
+    }
+
     public static final ImportOptions DEFAULTS = new ImportOptions(List.of(), Set.of(), List.of(), List.of());
 
     public ImportOptions {
@@ -30,15 +37,15 @@ public record ImportOptions(
     }
 
     public ImportOptions(List<String> signatures, Set<String> tags, List<InputTensor> inputs, List<String> outputs) {
-        this(signatures, tags, inputs, outputs, false, false);
+        this(signatures, tags, inputs, outputs, false, Naming.SIGNATURE);
     }
 
     /** For passes that place or compile ops. A conversion has no use for them. */
     public ImportOptions withInternals() {
-        return new ImportOptions(signatures, tags, inputs, outputs, true, usesGraphNames);
+        return new ImportOptions(signatures, tags, inputs, outputs, true, naming);
     }
 
-    public ImportOptions withGraphNames() {
-        return new ImportOptions(signatures, tags, inputs, outputs, keepsInternals, true);
+    public ImportOptions withNaming(Naming other) {
+        return new ImportOptions(signatures, tags, inputs, outputs, keepsInternals, other);
     }
 }

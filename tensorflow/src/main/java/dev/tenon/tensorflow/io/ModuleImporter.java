@@ -19,6 +19,7 @@ import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
+import dev.tenon.ir.convention.TensorLabels;
 import dev.tenon.tensorflow.io.Entry.Port;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfExecutor;
@@ -62,19 +63,26 @@ final class ModuleImporter {
     }
 
     /** {@code folder} is that of a SavedModel, and null for a graph that stands alone. */
-    static IrModule run(MetaGraph model, @Nullable Path folder, List<Entry> entries, boolean keepsInternals) {
+    static IrModule run(MetaGraph model, @Nullable Path folder, List<Entry> entries, ImportOptions options) {
+        boolean keepsInternals = options.keepsInternals();
         ModuleImporter importer = new ModuleImporter(model, folder, keepsInternals);
         for (Entry entry : entries) importer.symbols.add(entry.key());
-        for (Entry entry : entries) importer.importEntry(entry);
+        for (Entry entry : entries) importer.importEntry(entry, options.naming());
         if (keepsInternals) importer.importSavedTables();
         importer.importInitializer();
         importer.importVariables();
         return importer.module;
     }
 
-    private void importEntry(Entry entry) {
+    private void importEntry(Entry entry, ImportOptions.Naming naming) {
         Func function = importGraph(entry.key(), entry.inputs(), Entry.edges(entry.outputs()));
         new Signature(entry.key(), Entry.names(entry.inputs()), Entry.names(entry.outputs())).attachTo(function);
+        if (naming == ImportOptions.Naming.TENSORFLOW_2)
+            new TensorLabels(tensorNames(entry.inputs()), tensorNames(entry.outputs())).attachTo(function);
+    }
+
+    private static List<String> tensorNames(List<Port> ports) {
+        return Entry.edges(ports).stream().map(Edge::tensorName).toList();
     }
 
     /** A table that can be written to is in the checkpoint, which is restored before any initializer runs. */

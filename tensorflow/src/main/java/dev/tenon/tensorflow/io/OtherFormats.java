@@ -34,6 +34,8 @@ final class OtherFormats {
         if (start.startsWith("PK\3\4")) throw other(file, "a zip archive", UNPACK);
         if (start.startsWith("\u001f\u008b") || start.startsWith("ustar", 257))
             throw other(file, "a gzip or tar archive", UNPACK);
+        if (start.matches("(?s)(BZh[1-9]1AY|\u00fd7zXZ|\\(\u00b5/\u00fd|7z\u00bc\u00af|Rar!\u001a).*"))
+            throw other(file, "packed with bzip2, xz, zstd, 7-Zip or RAR", UNPACK);
         if (name.endsWith(".onnx") || isOnnx(start))
             throw other(
                     file,

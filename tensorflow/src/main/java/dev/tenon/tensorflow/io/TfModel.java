@@ -52,8 +52,7 @@ public final class TfModel {
         try {
             MetaGraph model = metaGraph(options.tags());
             model.library().learn(customOps);
-            IrModule module =
-                    ModuleImporter.run(model, file.folder(), Entries.choose(model, options), options.keepsInternals());
+            IrModule module = ModuleImporter.run(model, file.folder(), Entries.choose(model, options), options);
             context.timed("import", start);
             return module;
         } catch (MalformedException | InvalidOpException e) {
