@@ -171,7 +171,7 @@ public final class Model {
      */
     public SequencedMap<String, NdArray> evaluate(ConvertOptions selection, Map<String, NdArray> inputs) {
         try (var _ = Progress.of("running", "op", 0)) {
-            IrModule module = imported(selection, new PassContext(Set.of(), false));
+            IrModule module = source.imported(selection, new PassContext(Set.of(), false));
             Func function = chosenIn(module, selection.importOptions().signatures());
             List<Tensor> arguments = Feeds.match(Feeds.inputsOf(function), inputs);
             List<Tensor> results =
@@ -202,15 +202,6 @@ public final class Model {
 
     Source source() {
         return source;
-    }
-
-    IrModule importedWhole(ConvertOptions options, PassContext context) {
-        return source.importedWhole(options, context);
-    }
-
-    /** The module before any rewrite: of {@code tf} ops, or of {@code tfl} ops for a .tflite file. */
-    IrModule imported(ConvertOptions options, PassContext context) {
-        return source.imported(options, context);
     }
 
     /** The module of {@code tfl} ops that {@link #convert} would write. */

@@ -1,5 +1,8 @@
 package dev.tenon.opt;
 
+import dev.tenon.ConvertOptions;
+import dev.tenon.Model;
+import dev.tenon.console.Host;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Diagnostic.Detail;
 import dev.tenon.ir.IrModule;
@@ -40,7 +43,7 @@ public final class Opt {
     private final List<Detail> faults = new ArrayList<>();
     private final List<Diagnostic> failures = new ArrayList<>();
 
-    private Opt(OptOptions options, OptInput input, Host host, PrintStream log) {
+    private Opt(OptOptions options, OptInput input, Host<Model, ConvertOptions, ?> host, PrintStream log) {
         this.options = options;
         this.input = input;
         this.log = log;
@@ -56,7 +59,7 @@ public final class Opt {
      */
     public static void run(
             OptOptions options, OptInput input, @Nullable Path output, PrintStream out, PrintStream log) {
-        Host host = Host.get();
+        Host<Model, ConvertOptions, ?> host = Host.get();
         try {
             Opt opt = new Opt(options, input, host, log);
             if (output == null) opt.writeTo(out);

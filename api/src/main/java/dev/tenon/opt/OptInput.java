@@ -4,6 +4,7 @@ import dev.tenon.ConvertOptions;
 import dev.tenon.Model;
 import dev.tenon.Tenon;
 import dev.tenon.TenonException;
+import dev.tenon.console.Host;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
@@ -51,11 +52,12 @@ public record OptInput(
         return Stream.of(file, weights).filter(Objects::nonNull).toList();
     }
 
-    List<Section> sections(Host host, @Nullable String marker, Consumer<Operation> constraints) {
+    List<Section> sections(
+            Host<Model, ConvertOptions, ?> host, @Nullable String marker, Consumer<Operation> constraints) {
         Model model = model(host);
         if (model != null) {
             ConvertOptions chosen = selection == null ? ConvertOptions.defaults() : selection;
-            return List.of(new Section(null, context -> host.imported(model, chosen, context)));
+            return List.of(new Section(null, context -> host.importedWhole(model, chosen, context)));
         }
         if (selection != null || weights != null) {
             throw new Diagnostic(
@@ -82,7 +84,7 @@ public record OptInput(
     }
 
     /** Null for what is to be read as MLIR: that includes a pipe, and a file that is in no other format. */
-    private @Nullable Model model(Host host) {
+    private @Nullable Model model(Host<Model, ConvertOptions, ?> host) {
         if (file == null || host.isMlir(file)) return null;
         if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file)) return null;
         try {

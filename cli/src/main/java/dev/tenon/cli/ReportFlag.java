@@ -13,7 +13,7 @@ import dev.tenon.Tenon;
 import dev.tenon.TenonException;
 import dev.tenon.TensorInfo;
 import dev.tenon.Verification;
-import dev.tenon.report.Host;
+import dev.tenon.console.Host;
 import dev.tenon.report.Structure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ final class ReportFlag {
     private static final List<String> OTHER_FILES =
             List.of("--output", "--recipe", "--save-recipe", "--save-statistics");
 
-    private final Host<Model, ConvertedModel> host = Host.get();
+    private final Host<Model, ConvertOptions, ConvertedModel> host = Host.get();
     private final Path file;
     private final List<Path> models;
 
@@ -145,7 +145,7 @@ final class ReportFlag {
     }
 
     private void write(ReportPage page) {
-        host.write(file, models, page.html().getBytes(UTF_8));
+        host.write(file, models, stream -> stream.write(page.html().getBytes(UTF_8)));
     }
 
     /** The folders above stay out of a page that may be passed on. */

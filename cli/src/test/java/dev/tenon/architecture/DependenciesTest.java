@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.architecture.Sources.Source;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +25,8 @@ class DependenciesTest {
     private final Map<String, Set<String>> moduleUses = new TreeMap<>();
 
     DependenciesTest() {
-        for (Source source : Sources.ALL)
+        for (Source source :
+                Stream.concat(Sources.ALL.stream(), Sources.PLUGINS.stream()).toList())
             packageUses
                     .computeIfAbsent(source.inPackage(), _ -> new TreeSet<>())
                     .addAll(source.uses());
@@ -65,22 +66,24 @@ class DependenciesTest {
     }
 
     @Test
+    void thePluginsUseNoClassOfTheCompiler() {
+        assertThat(Sources.PLUGINS)
+                .flatMap(Source::uses)
+                .isNotEmpty()
+                .allMatch(used -> used.startsWith("dev.tenon.plugin"));
+    }
+
+    @Test
     void theIrNeedsOnlyTheJdk() {
         assertThat(Sources.read(Sources.descriptor("ir"))).doesNotContainPattern("requires (?!static|java\\.)");
     }
 
     @Test
-    void packagesFormNoCycleButThoseListed() {
-        Set<Set<String>> cycles = new HashSet<>();
-        for (String start : packageUses.keySet()) {
-            Set<String> cycle = reached(packageUses, start);
-            cycle.removeIf(other -> !reached(packageUses, other).contains(start));
-            if (cycle.size() > 1) cycles.add(cycle);
-        }
-        List<Set<String>> listed = rows("## Packages").stream()
-                .map(row -> Set.copyOf(Sources.find(NAME, row.split("\\|", -1)[1])))
-                .toList();
-        assertThat(cycles).containsExactlyInAnyOrderElementsOf(listed);
+    void packagesFormNoCycle() {
+        packageUses.forEach((user, used) -> assertThat(used)
+                .as("what %s uses", user)
+                .noneMatch(other ->
+                        !other.equals(user) && reached(packageUses, other).contains(user)));
     }
 
     private static List<String> rows(String heading) {

@@ -2,8 +2,10 @@ package dev.tenon.architecture;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -12,6 +14,8 @@ import java.util.stream.Stream;
 final class Sources {
     static final Path ROOT = Path.of("..");
 
+    private static final PathMatcher PRODUCT =
+            FileSystems.getDefault().getPathMatcher("glob:**/src/main/java/dev/**/[A-Z]*.java");
     private static final Pattern PACKAGE = Pattern.compile("(?m)^package ([\\w.]+);");
     private static final Pattern QUALIFIED_NAME = Pattern.compile("(?<!\")\\b(dev\\.tenon[a-z0-9.]*)\\.[A-Z]");
 
@@ -20,6 +24,8 @@ final class Sources {
 
     static final List<String> MODULES = modules();
     static final List<Source> ALL = MODULES.stream().flatMap(Sources::in).toList();
+    /** They run on Java 17, in class loaders of the build tools, and so are no modules. */
+    static final List<Source> PLUGINS = in("plugins").toList();
 
     private Sources() {}
 
@@ -47,9 +53,8 @@ final class Sources {
     }
 
     private static Stream<Source> in(String module) {
-        try (Stream<Path> files = Files.walk(ROOT.resolve(module, "src/main/java"))) {
-            List<Path> classes = files.filter(
-                            file -> file.getFileName().toString().matches("\\w+\\.java"))
+        try (Stream<Path> files = Files.walk(ROOT.resolve(module))) {
+            List<Path> classes = files.filter(file -> PRODUCT.matches(ROOT.relativize(file)))
                     .sorted()
                     .toList();
             return classes.stream().map(file -> parse(module, file));

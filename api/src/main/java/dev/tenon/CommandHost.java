@@ -1,11 +1,11 @@
 package dev.tenon;
 
+import dev.tenon.console.Host;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.convention.Lineage;
 import dev.tenon.ir.pass.PassContext;
 import dev.tenon.lite.file.TfliteReader;
 import dev.tenon.lite.target.Device;
-import dev.tenon.report.Host;
 import dev.tenon.report.Structure;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -15,8 +15,23 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** {@link Host#get} finds this by its name. */
-final class ReportHost implements Host<Model, ConvertedModel> {
+final class CommandHost implements Host<Model, ConvertOptions, ConvertedModel> {
     private final Lineage lineage = new Lineage();
+
+    @Override
+    public boolean isMlir(Path file) {
+        return MlirFiles.isAt(file);
+    }
+
+    @Override
+    public IrModule importedWhole(Model model, ConvertOptions selection, PassContext context) {
+        return model.source().importedWhole(selection, context);
+    }
+
+    @Override
+    public TenonException wrap(RuntimeException failure) {
+        return TenonException.of(failure);
+    }
 
     @Override
     public Structure asRead(Model model) {
@@ -25,7 +40,7 @@ final class ReportHost implements Host<Model, ConvertedModel> {
                 TfliteReader file = TfliteReader.of(tflite.file());
                 return asRead(file.module(), ConstantBytes.asStored(file));
             }
-            IrModule module = model.imported(ConvertOptions.defaults(), new PassContext(Set.of(), false));
+            IrModule module = model.source().imported(ConvertOptions.defaults(), new PassContext(Set.of(), false));
             return asRead(module, ConstantBytes.asWritten(null));
         } catch (RuntimeException e) {
             throw TenonException.of(e);
@@ -56,8 +71,8 @@ final class ReportHost implements Host<Model, ConvertedModel> {
     }
 
     @Override
-    public void write(Path file, List<Path> sources, byte[] content) {
+    public void write(Path file, List<Path> sources, Host.Content content) {
         OutputFile.at(file, sources.toArray(Path[]::new))
-                .write(channel -> Channels.newOutputStream(channel).write(content));
+                .write(channel -> content.writeTo(Channels.newOutputStream(channel)));
     }
 }

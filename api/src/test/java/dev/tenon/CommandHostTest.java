@@ -18,8 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReportHostTest {
-    private final ReportHost host = new ReportHost();
+class CommandHostTest {
+    private final CommandHost host = new CommandHost();
     private final TestGraph graph = new TestGraph();
 
     @TempDir
