@@ -16,7 +16,23 @@ until ln -s "$$" "$state/lock" 2>/dev/null; do
   sleep 0.2
 done
 unfinished=
-trap 'rm -rf "$state/lock" ${unfinished:+"$unfinished"}' EXIT
+clock=
+# Shows on a terminal that the build is alive, until stop_clock or the end of the launcher.
+start_clock() {
+  [[ -t 2 ]] || return 0
+  (
+    SECONDS=0
+    while sleep 1 && kill -0 $$ 2>/dev/null; do printf '[%d:%02d] %s\r' $((SECONDS / 60)) $((SECONDS % 60)) "$1"; done
+  ) &
+  clock=$!
+}
+stop_clock() {
+  [[ -n $clock ]] || return 0
+  { kill "$clock" && wait "$clock"; } 2>/dev/null || true
+  clock=
+  printf '%40s\r' ''
+}
+trap 'stop_clock; rm -rf "$state/lock" ${unfinished:+"$unfinished"}' EXIT
 
 # Another call may have built it while this one waited.
 is_current && exit
@@ -30,7 +46,9 @@ chmod 755 "$build"
 printf '%s\n%s' "${build##*/}" "$key" >"$build/current"
 
 cd "$root" || exit
+start_clock 'compiling with Maven'
 if ! JAVA_HOME=$jdk ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -pl cli -am package >"$state/build.log" 2>&1; then
+  stop_clock
   cat "$state/build.log"
   exit 1
 fi
@@ -39,6 +57,8 @@ cp cli/target/quick/tenon-cli-*.jar "${jars[@]}" "$build"
 "$jdk/bin/java" "${flags[@]}" scripts/UpgradeJar.java "$build"/picocli-*.jar
 
 list_jars "$build"
+stop_clock
+start_clock 'training the start-up cache'
 train "$build" "$root/examples" >"$state/warmup.log" 2>&1 || true
 
 unfinished=

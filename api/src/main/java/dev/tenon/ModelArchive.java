@@ -46,6 +46,15 @@ final class ModelArchive {
     private static Path onlyModel(Path archive, Path root) {
         List<Path> models = new ArrayList<>(), others = new ArrayList<>();
         if (Files.exists(root)) search(root, models, others);
+        if (models.isEmpty()
+                && !others.isEmpty()
+                && others.stream().allMatch(file -> nameOf(file).endsWith(".npy"))) {
+            throw new Diagnostic(
+                    "unknown-format",
+                    archive + " holds NumPy arrays, not a model",
+                    "",
+                    "give the model, and this file as --inputs or --calibration");
+        }
         // A .pbtxt beside a model is mostly its labels.
         if (models.isEmpty())
             others.stream()

@@ -27,7 +27,8 @@ final class UsageErrors {
         String help = "see '" + command.qualifiedName() + " --help'";
         if (failure instanceof UnmatchedArgumentException unmatched) {
             String typed = typed(unmatched);
-            List<String> meant = Typos.meant(typed, isOption(typed) ? optionsOf(command) : commandsOf(command));
+            List<String> meant = isOption(typed) ? List.of() : Typos.meant(typed, commandsOf(command));
+            if (meant.isEmpty() && (isOption(typed) || isTop(failure))) meant = Typos.meant(typed, optionsOf(command));
             if (!meant.isEmpty()) return "did you mean " + String.join(" or ", meant) + "?";
             if (isOption(typed)) return help + elsewhere(typed, command);
             if (isTop(failure)) return "start with one of " + String.join(", ", commandsOf(command));

@@ -4,10 +4,13 @@ import static dev.tenon.cli.Models.CLASSIFIER;
 import static dev.tenon.cli.Run.tenon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.NdArray;
+import dev.tenon.NumpyFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -95,6 +98,13 @@ class BadInputTest {
     @CsvSource({"a.pb, <!DOCTYPE html>, web page", "a.txt, Hello there!, a.txt"})
     void anotherFormat(String name, String content, String words) throws IOException {
         convert(Files.writeString(folder.resolve(name), content)).failed(1, "unknown-format", words);
+    }
+
+    @Test
+    void arraysInPlaceOfTheModel() {
+        Path arrays = folder.resolve("in.npz");
+        NumpyFiles.write(arrays, Map.of("x", NdArray.ofFloats(new float[1], 1)));
+        convert(arrays).failed(1, "unknown-format", "in.npz holds NumPy arrays", "--inputs");
     }
 
     @Test

@@ -45,6 +45,7 @@ class UsageTest {
             run m in.npz                                        | 'in.npz' is one argument too many
             run m -o out.json                                   | name a .npz or .npy
             model.h5                                            | start with one of convert, inspect
+            version                                             | did you mean --version?
             help covert                                         | did you mean convert?
             inspect                                             | MODEL
             """)
