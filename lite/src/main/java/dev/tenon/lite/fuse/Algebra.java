@@ -53,6 +53,10 @@ final class Algebra {
                     "drop-repeated-operand",
                     List.of(TflMath.MAXIMUM, TflMath.MINIMUM, TflMath.LOGICAL_AND, TflMath.LOGICAL_OR),
                     Algebra::dropRepeated),
+            Rule.of(
+                    "drop-repeated-op",
+                    List.of(TflMath.ABS, TflMath.SIGN, TflMath.FLOOR, TflMath.CEIL, TflMath.ROUND),
+                    Algebra::dropSecond),
             Rule.of("drop-broadcast", BROADCASTING, Algebra::dropBroadcast),
             Rule.of("fuse-negation", List.of(ADD, SUB), Algebra::fuseNegation),
             Rule.of("fuse-power", TflMath.POW, Algebra::fusePower),
@@ -74,6 +78,14 @@ final class Algebra {
 
     private static Outcome dropRepeated(Match m) {
         return m.operand(0) == m.operand(1) ? m.replaceWith(m.operand(0)) : m.decline("the operands differ");
+    }
+
+    /** f(f(x)) = f(x). */
+    private static Outcome dropSecond(Match m) {
+        Value x = m.operand(0);
+        boolean repeats =
+                x.producer(m.root().def()) != null && x.type().equals(m.result().type());
+        return repeats ? m.replaceWith(x) : m.decline("it does not follow an op of its own kind");
     }
 
     /** Whether {@code value} is a constant of one number that leaves the shape of {@code other} alone. */

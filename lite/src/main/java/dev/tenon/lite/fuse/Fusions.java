@@ -14,6 +14,7 @@ public final class Fusions {
                     new MergeArithmetic(),
                     new FoldIntoNextWeights(),
                     new FusePadding(),
+                    new MergePads(),
                     Clamps.FUSE,
                     Clamps.MERGE,
                     Layouts.MERGE_RESHAPES,
@@ -24,6 +25,7 @@ public final class Fusions {
                     MatMuls.TRANSPOSE_AFTER,
                     Layouts.TRANSPOSE_TO_RESHAPE,
                     Layouts.RESHAPE_INTO_TRANSPOSE,
+                    Layouts.RESHAPE_BEFORE_TRANSPOSE,
                     Reductions.DROP_IDLE,
                     Reductions.RESHAPE_AFTER));
 

@@ -20,6 +20,8 @@ final class Layouts {
     static final Rule TRANSPOSE_TO_RESHAPE = Rule.of("transpose-to-reshape", TRANSPOSE, Layouts::transposeToReshape);
     static final Rule RESHAPE_INTO_TRANSPOSE =
             Rule.of("fuse-reshape-after-transpose", RESHAPE, Layouts::reshapeIntoTranspose);
+    static final Rule RESHAPE_BEFORE_TRANSPOSE =
+            Rule.of("fuse-reshape-before-transpose", TRANSPOSE, Layouts::reshapeBeforeTranspose);
 
     private Layouts() {}
 
@@ -55,20 +57,32 @@ final class Layouts {
                 Arrays.stream(order).filter(axis -> shape.dim((int) axis) != 1).toArray());
     }
 
-    /** A reshape that only moves axes of size 1 is itself a transpose. */
     private static Outcome reshapeIntoTranspose(Match m) {
         Operation inner = m.operand(0).producer(TRANSPOSE);
         long[] first = permutation(inner);
         if (inner == null || first == null || !inner.result().hasOneUse())
             return m.decline("no transpose serves only this op");
-        Shape from = m.operand(0).shape();
-        Shape to = m.result().shape();
-        if (!isDetermined(from) || from.rank() != to.rank()) return m.decline("the axes are not the same");
+        return m.replaceWith(transpose(m, inner.operand(0), permute(first, asPermutation(m, m.root()))));
+    }
+
+    private static Outcome reshapeBeforeTranspose(Match m) {
+        long[] order = permutation(m.root());
+        Operation inner = m.operand(0).producer(RESHAPE);
+        if (order == null || inner == null || !inner.result().hasOneUse())
+            return m.decline("no reshape serves only this op");
+        return m.replaceWith(transpose(m, inner.operand(0), permute(asPermutation(m, inner), order)));
+    }
+
+    /** A reshape that only moves axes of size 1 is itself a transpose. The rule declines for any other. */
+    private static long[] asPermutation(Match m, Operation reshape) {
+        Shape from = reshape.operand(0).shape();
+        Shape to = reshape.result().shape();
+        m.require(isDetermined(from) && from.rank() == to.rank(), "the axes are not the same");
         long[] sources = unitAxesLast(from);
         long[] targets = unitAxesLast(to);
-        if (!Arrays.equals(permute(from.dims(), sources), permute(to.dims(), targets)))
-            return m.decline("the axes are not the same");
-        return m.replaceWith(transpose(m, inner.operand(0), permute(first, permute(sources, inverse(targets)))));
+        m.require(
+                Arrays.equals(permute(from.dims(), sources), permute(to.dims(), targets)), "the axes are not the same");
+        return permute(sources, inverse(targets));
     }
 
     private static long[] unitAxesLast(Shape shape) {

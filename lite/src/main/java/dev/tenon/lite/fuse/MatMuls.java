@@ -58,7 +58,28 @@ final class MatMuls {
                 return m.replaceWith(m.edit(dense).setOperand(0, input).set(KEEP_NUM_DIMS, kept));
             }
         }
-        return m.decline("the reshape changes the rows");
+        return hoistReshape(m, dense);
+    }
+
+    /** The input can take the axes that the result is to have, where the op that gives it does so at no cost. */
+    private static Outcome hoistReshape(Match m, Operation dense) {
+        Value x = dense.operand(0);
+        Shape wanted = m.result().shape();
+        Operation source = x.producer();
+        if (source == null
+                || !x.hasOneUse()
+                || !(source.is(RESHAPE) || Reductions.OPS.contains(source.def()))
+                || !keepsRows(x.shape(), dense.operand(1))
+                || wanted.rank() < 1
+                || wanted.dim(-1) < 1
+                || wanted.dim(-1) != dense.operand(1).shape().dim(0)) {
+            return m.decline("the reshape changes the rows");
+        }
+        m.require(wanted.rank() <= SinkLayouts.FAST_RANK, "the layer would have a higher rank");
+        Shape rows = wanted.withDim(wanted.rank() - 1, x.shape().dim(-1));
+        Value input =
+                source.is(RESHAPE) ? Layouts.reshape(m, source.operand(0), rows) : Reductions.reshaped(m, source, rows);
+        return m.replaceWith(m.edit(dense).setOperand(0, input).set(KEEP_NUM_DIMS, true));
     }
 
     private static boolean keepsRows(Shape input, Value weights) {

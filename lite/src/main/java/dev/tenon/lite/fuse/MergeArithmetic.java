@@ -19,7 +19,7 @@ final class MergeArithmetic extends Rule {
         root(op(Affine.OPS).where(op -> previous(op) != null));
     }
 
-    private static @Nullable Operation previous(Operation op) {
+    static @Nullable Operation previous(Operation op) {
         Value x = Affine.input(op);
         return x == null ? null : Affine.behind(x);
     }
@@ -36,7 +36,7 @@ final class MergeArithmetic extends Rule {
         return m.replaceWith(merged.emit(m, m.get(ACTIVATION)));
     }
 
-    private static Affine join(Match m, Affine first, Affine second) {
+    static Affine join(Match m, Affine first, Affine second) {
         first.requireTame(m);
         second.requireTame(m);
         m.require(

@@ -3,6 +3,7 @@ package dev.tenon.lite.fuse;
 import static dev.tenon.lite.ops.TflMath.KEEP_DIMS;
 
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Shape;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
@@ -45,11 +46,15 @@ final class Reductions {
                 || !reduction.result().hasOneUse()) {
             return m.decline("no reduction serves only this op");
         }
+        return m.replaceWith(reshaped(m, reduction, m.result().shape()));
+    }
+
+    /** The result of a reduction in another shape. The rule declines unless keep_dims can give that. */
+    static Value reshaped(Match m, Operation reduction, Shape shape) {
         Value other =
                 m.edit(reduction).set(KEEP_DIMS, !reduction.get(KEEP_DIMS)).value();
-        return Layouts.areProvablyEqual(other.shape(), m.result().shape())
-                ? m.replaceWith(other)
-                : m.decline("the reshape does more than that");
+        m.require(Layouts.areProvablyEqual(other.shape(), shape), "the reshape does more than that");
+        return other;
     }
 
     /** Whether a reduction runs along the last axis alone, and keeps it. */

@@ -52,7 +52,7 @@ final class SinkLayouts {
     private static final int LONGEST_RUN = 3;
 
     /** Kernels are slower above this rank, and delegates refuse them. */
-    private static final int FAST_RANK = 4;
+    static final int FAST_RANK = 4;
 
     static final Rule RESHAPES = Rule.of("sink-reshape", ELEMENTWISE, SinkLayouts::sinkReshape);
     static final Rule TRANSPOSES = Rule.of("sink-transpose", ELEMENTWISE, SinkLayouts::sinkTranspose);

@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Ops that change how numbers are stored, and the options that only quantized kernels read. */
 public final class TflQuantization {
+    /**
+     * The fewest weights that are made integer where activations stay float. Fewer save little, and are often those on
+     * which much depends, such as a first layer's.
+     */
+    public static final int LEAST_WEIGHTS = 1024;
+
     /** Whether a kernel with integer weights gives its float input a zero point when it quantizes it. */
     public static final Attr<Boolean> ASYMMETRIC_INPUTS =
             Attr.bool("asymmetric_quantize_inputs").orElse(false);

@@ -146,6 +146,29 @@ class AlgebraTest {
     }
 
     @Test
+    void secondMagnitudeGoes() {
+        assertRewrites("drop-repeated-op", """
+                  func.func @f(%x: tensor<8xf32>) {
+                -   %a = tfl.abs(%x)
+                -   %y = tfl.abs(%a)
+                +   %y = tfl.abs(%x)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void magnitudeOfAFloorStays() {
+        assertDeclines("drop-repeated-op", "its own kind", """
+                  func.func @f(%x: tensor<8xf32>) {
+                    %a = tfl.floor(%x)
+                    %y = tfl.abs(%a)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void negatedMinuendStays() {
         assertDeclines("fuse-negation", "no operand is negated", """
                   func.func @f(%x: tensor<2xf32>, %z: tensor<2xf32>) {

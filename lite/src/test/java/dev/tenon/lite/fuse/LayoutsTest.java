@@ -292,6 +292,62 @@ class LayoutsTest {
     }
 
     @Test
+    void transposeTakesOnAMoveOfUnitAxesBeforeIt() {
+        assertRewrites("fuse-reshape-before-transpose", """
+                  func.func @f(%x: tensor<?x6x8x1xf32>) {
+                -   %s = tfl.pseudo_const dense<[-1, 1, 6, 8]> : tensor<4xi32>
+                -   %p = tfl.pseudo_const dense<[0, 3, 1, 2]> : tensor<4xi32>
+                -   %r = tfl.reshape(%x, %s)
+                -   %y = tfl.transpose(%r, %p)
+                +   %p = tfl.pseudo_const dense<[0, 2, 3, 1]> : tensor<4xi32>
+                +   %y = tfl.transpose(%x, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void reshapeThatSwapsSizesStaysBeforeATranspose() {
+        assertDeclines("fuse-reshape-before-transpose", "not the same", """
+                  func.func @f(%x: tensor<6x8x1xf32>) {
+                    %s = tfl.pseudo_const dense<[8, 1, 6]> : tensor<3xi32>
+                    %p = tfl.pseudo_const dense<[2, 1, 0]> : tensor<3xi32>
+                    %r = tfl.reshape(%x, %s)
+                    %y = tfl.transpose(%r, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void twoPadsAreOne() {
+        assertRewrites("merge-pads", """
+                  func.func @f(%x: tensor<?x3xf32>) {
+                -   %p = tfl.pseudo_const dense<[[0, 1], [2, 0]]> : tensor<2x2xi32>
+                -   %q = tfl.pseudo_const dense<[[3, 0], [1, 1]]> : tensor<2x2xi32>
+                -   %a = tfl.pad(%x, %p)
+                -   %y = tfl.pad(%a, %q)
+                +   %p = tfl.pseudo_const dense<[[3, 1], [3, 1]]> : tensor<2x2xi32>
+                +   %y = tfl.pad(%x, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void padWithAnotherNumberStaysApart() {
+        assertDeclines("merge-pads", "", """
+                  func.func @f(%x: tensor<2x3xf32>) {
+                    %p = tfl.pseudo_const dense<[[0, 1], [2, 0]]> : tensor<2x2xi32>
+                    %v = tfl.pseudo_const dense<1.0> : tensor<f32>
+                    %a = tfl.padv2(%x, %p, %v)
+                    %y = tfl.pad(%a, %p)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void reshapeThatSwapsSizesIsNoTranspose() {
         assertDeclines("fuse-reshape-after-transpose", "not the same", """
                   func.func @f(%x: tensor<6x8x1xf32>) {

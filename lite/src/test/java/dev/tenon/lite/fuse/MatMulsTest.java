@@ -51,6 +51,59 @@ class MatMulsTest {
     }
 
     @Test
+    void reshapesRoundADenseLayerBecomeOne() {
+        assertRewrites("fuse-reshape-after-dense", """
+                  func.func @f(%x: tensor<?x4x6xf32>) {
+                    %w = tfl.pseudo_const random : tensor<5x4xf32>
+                    %b = tfl.pseudo_const random : tensor<5xf32>
+                -   %f = tfl.pseudo_const dense<[-1, 4]> : tensor<2xi32>
+                -   %s = tfl.pseudo_const dense<[-1, 6, 5]> : tensor<3xi32>
+                -   %r = tfl.reshape(%x, %f)
+                -   %d = tfl.fully_connected(%r, %w, %b)
+                -   %y = tfl.reshape(%d, %s)
+                +   %s = tfl.pseudo_const dense<[-1, 6, 4]> : tensor<3xi32>
+                +   %r = tfl.reshape(%x, %s)
+                +   %y = tfl.fully_connected(%r, %w, %b) {keep_num_dims = true}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void reductionKeepsTheAxesThatFollowADenseLayer() {
+        assertRewrites("fuse-reshape-after-dense", """
+                  func.func @f(%x: tensor<?x3x4xf32>) {
+                    %w = tfl.pseudo_const random : tensor<5x4xf32>
+                    %b = tfl.pseudo_const random : tensor<5xf32>
+                    %a = tfl.pseudo_const dense<[1]> : tensor<1xi32>
+                -   %s = tfl.pseudo_const dense<[-1, 1, 5]> : tensor<3xi32>
+                -   %m = tfl.mean(%x, %a)
+                -   %d = tfl.fully_connected(%m, %w, %b)
+                -   %y = tfl.reshape(%d, %s)
+                +   %m = tfl.mean(%x, %a) {keep_dims = true}
+                +   %y = tfl.fully_connected(%m, %w, %b) {keep_num_dims = true}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void reshapeThatCutsTheUnitsStaysBehind() {
+        assertDeclines("fuse-reshape-after-dense", "changes the rows", """
+                  func.func @f(%x: tensor<4x6xf32>) {
+                    %w = tfl.pseudo_const random : tensor<6x4xf32>
+                    %b = tfl.pseudo_const random : tensor<6xf32>
+                    %f = tfl.pseudo_const dense<[6, 4]> : tensor<2xi32>
+                    %s = tfl.pseudo_const dense<[2, 6, 3]> : tensor<3xi32>
+                    %r = tfl.reshape(%x, %f)
+                    %d = tfl.fully_connected(%r, %w, %b)
+                    %y = tfl.reshape(%d, %s)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void reshapeIntoOtherAxesStays() {
         assertDeclines("fuse-reshape-after-dense", "changes the rows", """
                   func.func @f(%x: tensor<2x3x4xf32>) {

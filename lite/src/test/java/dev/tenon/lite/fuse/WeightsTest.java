@@ -41,6 +41,43 @@ class WeightsTest {
     }
 
     @Test
+    void scalePassesAShiftForEachPosition() {
+        assertRewrites("fold-into-weights", """
+                  func.func @f(%x: tensor<2x3xf32>) {
+                -   %w = tfl.pseudo_const dense<2.0> : tensor<1x3xf32>
+                -   %b = tfl.pseudo_const dense<1.0> : tensor<1xf32>
+                -   %t = tfl.pseudo_const dense<[[3.0], [5.0]]> : tensor<2x1xf32>
+                -   %s = tfl.pseudo_const dense<4.0> : tensor<f32>
+                -   %d = tfl.fully_connected(%x, %w, %b)
+                -   %a = tfl.add(%d, %t)
+                -   %y = tfl.mul(%a, %s) {fused_activation_function = "RELU"}
+                +   %w = tfl.pseudo_const dense<8.0> : tensor<1x3xf32>
+                +   %b = tfl.pseudo_const dense<4.0> : tensor<1xf32>
+                +   %t = tfl.pseudo_const dense<[[12.0], [20.0]]> : tensor<2x1xf32>
+                +   %d = tfl.fully_connected(%x, %w, %b) {fused_activation_function = "NONE"}
+                +   %y = tfl.add(%d, %t) {fused_activation_function = "RELU"}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void scaleStaysBehindAShiftThatCentres() {
+        assertDeclines("fold-into-weights", "too large to apply last", """
+                  func.func @f(%x: tensor<2x3xf32>) {
+                    %w = tfl.pseudo_const random : tensor<1x3xf32>
+                    %b = tfl.pseudo_const random : tensor<1xf32>
+                    %t = tfl.pseudo_const dense<[[3000.0], [5000.0]]> : tensor<2x1xf32>
+                    %s = tfl.pseudo_const dense<0.3> : tensor<f32>
+                    %d = tfl.fully_connected(%x, %w, %b)
+                    %a = tfl.add(%d, %t)
+                    %y = tfl.mul(%a, %s)
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
     void scaleAlongTheWidthStays() {
         assertDeclines("fold-into-weights", "the scale is not per channel", """
                   func.func @f(%x: tensor<1x2x2x1xf32>) {
@@ -208,6 +245,40 @@ class WeightsTest {
                     %q = tfl.pad(%x, %p)
                     %y = tfl.conv_2d(%q, %w, %b) {padding = "VALID", stride_h = 3}
                     return %y
+                  }
+                """);
+    }
+
+    @Test
+    void pointwiseLayerSkipsTheColumnsThatNothingReads() {
+        assertRewrites("fuse-padding", """
+                  func.func @f(%x: tensor<1x6x8x2xf32>) {
+                    %v = tfl.pseudo_const random : tensor<2x1x1x2xf32>
+                    %w = tfl.pseudo_const random : tensor<2x3x1x2xf32>
+                    %b = tfl.pseudo_const random : tensor<2xf32>
+                -   %p = tfl.pseudo_const dense<[[0, 0], [0, 1], [0, 0], [0, 0]]> : tensor<4x2xi32>
+                -   %c = tfl.conv_2d(%x, %v, %b) {padding = "SAME"}
+                -   %q = tfl.pad(%c, %p)
+                -   %y = tfl.conv_2d(%q, %w, %b) {padding = "VALID", stride_h = 2, stride_w = 2}
+                +   %c = tfl.conv_2d(%x, %v, %b) {padding = "SAME", stride_w = 2}
+                +   %y = tfl.conv_2d(%c, %w, %b) {padding = "SAME", stride_h = 2, stride_w = 1}
+                    return %y
+                  }
+                """);
+    }
+
+    @Test
+    void padStaysWhereTheSkippedColumnsAreReadElsewhere() {
+        assertDeclines("fuse-padding", "XNNPACK would misplace", """
+                  func.func @f(%x: tensor<1x6x8x2xf32>) {
+                    %v = tfl.pseudo_const random : tensor<2x1x1x2xf32>
+                    %w = tfl.pseudo_const random : tensor<2x3x1x2xf32>
+                    %b = tfl.pseudo_const random : tensor<2xf32>
+                    %p = tfl.pseudo_const dense<[[0, 0], [0, 1], [0, 0], [0, 0]]> : tensor<4x2xi32>
+                    %c = tfl.conv_2d(%x, %v, %b) {padding = "SAME"}
+                    %q = tfl.pad(%c, %p)
+                    %y = tfl.conv_2d(%q, %w, %b) {padding = "VALID", stride_h = 2, stride_w = 2}
+                    return %y, %c
                   }
                 """);
     }

@@ -85,6 +85,29 @@ class ConvolutionsTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ? 6 8 3 | 3 4     |     | 3 1 4 5 | 2 2 | conv_2d conv_2d
+        2 9 8 3 | 3 4     |     | 1 5 4 5 | 3 3 | conv_2d conv_2d
+        1 ? ? 3 | 3 4     |     | 3 1 4 5 | 1 2 | conv_2d conv_2d
+        1 6 8 3 | 1 1 3 4 | 1 1 | 1 3 4 5 | 2 2 | conv_2d conv_2d
+        1 ? ? 3 | 1 1 3 4 | 1 2 | 1 3 4 5 | 3 1 | conv_2d conv_2d
+        1 6 8 3 | 1 1 3 4 | 2 2 | 3 1 4 5 | 2 2 | conv_2d pad conv_2d
+        1 6 8 3 | 3 3 3 4 | 1 1 | 3 1 4 5 | 2 2 | conv_2d pad conv_2d
+        1 9 8 3 | 3 4     |     | 2 3 4 5 | 3 3 | fully_connected pad conv_2d
+        1 2 2 256 | 256 4 |     | 3 1 4 5 | 2 2 | fully_connected pad conv_2d
+        """)
+    void pointwiseLayerTakesOverAStrideThatOnlySkips(
+            String x, String first, String firstStrides, String filter, String strides, String ops) {
+        GraphNode images = g.input("x", F32, dims(x));
+        GraphNode layer = firstStrides == null
+                ? g.op("BatchMatMulV2", images, g.random(dims(first)))
+                : conv("Conv2D", images, g.random(dims(first)), firstStrides, "SAME");
+        GraphNode active = g.op("Relu", g.op("BiasAdd", layer, g.random(4)));
+        GraphNode y = conv("Conv2D", active, g.random(dims(filter)), strides, "SAME");
+        assertThat(assertConvertsAtSizes(g, y).ops()).isEqualTo(words(ops));
+    }
+
+    @ParameterizedTest
     @CsvSource({"Conv2D, 3 2 3 4", "Conv2D, 3 2 3 ?", "Conv2D, ? ? 3 2", "DepthwiseConv2dNative, 3 2 3 2"})
     void filterMayBeAnInput(String op, String filter) {
         assertConverts(g, conv(op, g.input("x", F32, 1, 6, 7, 3), g.input("w", F32, dims(filter)), "1 1", "SAME"));

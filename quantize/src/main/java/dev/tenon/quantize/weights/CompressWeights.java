@@ -107,7 +107,7 @@ public final class CompressWeights implements Pass {
             for (int index = 0; index < op.operandCount(); index++) {
                 Tensor floats = op.operand(index).constant();
                 if (floats == null || floats.type().element() != DType.F32 || floats.size() == 0) continue;
-                if (countedSize(op, index) < SharedWeights.LEAST_SIZE) continue;
+                if (countedSize(op, index) < TflQuantization.LEAST_WEIGHTS) continue;
                 List<Object> content = List.of(floats.shape(), floats.contentKey());
                 SharedWeights weights = tensors.computeIfAbsent(content, _ -> new SharedWeights(floats));
                 weights.readings.add(new SharedWeights.Reading(op, index, mode));

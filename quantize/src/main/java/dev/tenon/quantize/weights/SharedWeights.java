@@ -22,9 +22,6 @@ final class SharedWeights {
         }
     }
 
-    /** Fewer weights save little, and are often those on which much depends, such as a first layer's. */
-    static final int LEAST_SIZE = 1024;
-
     /** The file has a float scale and a 64-bit zero point for each channel. */
     private static final int CHANNEL_BYTES = Float.BYTES + Long.BYTES;
 
