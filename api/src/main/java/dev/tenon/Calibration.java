@@ -19,12 +19,6 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Calibration {
-    /** Is told how far the measuring has come, on the thread that converts. */
-    public interface Progress {
-        /** The last call is {@code finished}, also after a failure. */
-        void update(long samples, boolean finished);
-    }
-
     /** Either a path or samples, for one signature or for whichever they fit. */
     record Part(
             @Nullable Path path,
@@ -35,13 +29,11 @@ public final class Calibration {
     final List<Part> parts;
     final RangeChoice ranges;
     final @Nullable Path statisticsFile;
-    final Progress progress;
 
-    private Calibration(List<Part> parts, RangeChoice ranges, @Nullable Path statisticsFile, Progress progress) {
+    private Calibration(List<Part> parts, RangeChoice ranges, @Nullable Path statisticsFile) {
         this.parts = parts;
         this.ranges = ranges;
         this.statisticsFile = statisticsFile;
-        this.progress = progress;
     }
 
     /**
@@ -61,7 +53,7 @@ public final class Calibration {
     }
 
     private static Calibration of(Part part) {
-        return new Calibration(List.of(part), new RangeChoice.LeastError(), null, (_, _) -> {});
+        return new Calibration(List.of(part), new RangeChoice.LeastError(), null);
     }
 
     /** Adds the data of another, with its signature and normalization. Its other choices are ignored. */
@@ -88,7 +80,7 @@ public final class Calibration {
 
     /** Makes each range cover all that was seen. By default, rare extremes are clipped where that lowers the error. */
     public Calibration withMinMaxRanges() {
-        return new Calibration(parts, new RangeChoice.MinMax(), statisticsFile, progress);
+        return new Calibration(parts, new RangeChoice.MinMax(), statisticsFile);
     }
 
     /**
@@ -101,17 +93,12 @@ public final class Calibration {
             String what = "a range cannot end at percentile " + percent;
             throw new TenonException("invalid-option", what, "it must be above 50 and at most 100", "try 99.99");
         }
-        return new Calibration(parts, new RangeChoice.Percentile(percent), statisticsFile, progress);
+        return new Calibration(parts, new RangeChoice.Percentile(percent), statisticsFile);
     }
 
     /** Has the conversion save what it measured. For the same model and options, the file can stand in for the data. */
     public Calibration withStatisticsSavedTo(Path file) {
-        return new Calibration(parts, ranges, Objects.requireNonNull(file), progress);
-    }
-
-    /** Has the conversion report each sample that it measures. */
-    public Calibration withProgress(Progress listener) {
-        return new Calibration(parts, ranges, statisticsFile, Objects.requireNonNull(listener));
+        return new Calibration(parts, ranges, Objects.requireNonNull(file));
     }
 
     CalibrationData dataFor(IrModule module) {
@@ -119,6 +106,6 @@ public final class Calibration {
     }
 
     private Calibration with(Stream<Part> next) {
-        return new Calibration(next.toList(), ranges, statisticsFile, progress);
+        return new Calibration(next.toList(), ranges, statisticsFile);
     }
 }

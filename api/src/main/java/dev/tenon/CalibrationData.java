@@ -123,15 +123,8 @@ final class CalibrationData implements Data, AutoCloseable {
     }
 
     private Statistics measure(IrModule module, Statistics statistics) {
-        AtomicLong count = new AtomicLong();
-        Cursor<Sample> counted = new Reading().samples().flatMap(sample -> {
-            calibration.progress.update(count.incrementAndGet(), false);
-            return Cursor.over(List.of(sample));
-        });
         try (var _ = Progress.of("calibrating")) {
-            statistics.measure(module, counted::iterator);
-        } finally {
-            calibration.progress.update(count.get(), true);
+            statistics.measure(module, new Reading().samples()::iterator);
         }
         return statistics;
     }

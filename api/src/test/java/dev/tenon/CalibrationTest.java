@@ -231,15 +231,6 @@ class CalibrationTest {
                 .withMessageContaining("is corrupt");
     }
 
-    @Test
-    void progressCountsTheSamplesAndEnds() {
-        List<String> updates = new ArrayList<>();
-        statistics(
-                saved(counting(0, 2)).withProgress((count, finished) -> updates.add(count + " " + finished)),
-                model("f x:1"));
-        assertThat(updates).containsExactly("1 false", "2 false", "2 true");
-    }
-
     private static Statistics statistics(Calibration calibration, IrModule module) {
         try (CalibrationData data = calibration.dataFor(module)) {
             return data.statistics(module);
