@@ -26,7 +26,7 @@ public record Settings(
     }
 
     /** Paths are relative to the project, so that the flags are the same wherever it is checked out. */
-    List<String> flags(Path project) {
+    Flags flags(Path project) {
         List<String> flags = new ArrayList<>();
         if (quantize != null && !quantize.equals("none")) flags.add("--quantize=" + quantize);
         for (Path data : calibration) {
@@ -36,6 +36,6 @@ public record Settings(
         }
         if (target != null) flags.add("--target=" + target);
         flags.addAll(arguments);
-        return flags;
+        return new Flags(project, flags);
     }
 }

@@ -109,6 +109,19 @@ record Example(Path folder) {
         Files.write(file(path), npy.array());
     }
 
+    /** Adds a SavedModel in a folder of versions, and files that are no models. */
+    void addVersionsAndLabels() throws IOException {
+        copy(ROOT.resolve("examples/classifier"), file("src/main/models/saved net/1"));
+        for (String name : List.of(".DS_Store", "README.md", "classifier.txt"))
+            Files.writeString(file("src/main/models/" + name), "cat\ndog\n");
+    }
+
+    /** Changes that model's weights alone, which its checksums then refuse. */
+    void damageVariables() throws IOException {
+        Path data = file("src/main/models/saved net/1/variables/variables.data-00000-of-00001");
+        Files.write(data, new byte[(int) Files.size(data)]);
+    }
+
     /** Runs both results in the real interpreter. */
     void assertModelsRun(String resources) {
         Tensor scores = infer(resources + "/classifier.tflite", Tensors.uniform(1, DType.F32, 0, 1, 1, 32, 32, 3));

@@ -1,6 +1,7 @@
 package dev.tenon.plugin.gradle;
 
 import dev.tenon.plugin.BuildFailure;
+import dev.tenon.plugin.Flags;
 import dev.tenon.plugin.TenonProcess;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import org.gradle.jvm.toolchain.JavaLauncher;
 
 /** Converts one model, so that each has its own entry in the build cache. Not a public API. */
 @CacheableTask
+@SuppressWarnings("JavaxInjectOnAbstractMethod") // Gradle implements them
 public abstract class ConvertModel extends DefaultTask {
     /** One file or folder. */
     @InputFiles
@@ -35,11 +37,6 @@ public abstract class ConvertModel extends DefaultTask {
 
     @Input
     public abstract ListProperty<String> getFlags();
-
-    /** What the flags may name. */
-    @InputFiles
-    @PathSensitive(PathSensitivity.RELATIVE)
-    public abstract ConfigurableFileCollection getReads();
 
     @Classpath
     public abstract ConfigurableFileCollection getClassPath();
@@ -70,9 +67,11 @@ public abstract class ConvertModel extends DefaultTask {
         Path output = getOutputDirectory().file(getOutput()).get().getAsFile().toPath();
         TenonProcess tenon = new TenonProcess(
                 jdk.getInstallationPath().getAsFile().toPath(),
-                List.copyOf(getClassPath().getFiles()),
-                getLayout().getProjectDirectory().getAsFile().toPath());
+                List.copyOf(getClassPath().getFiles()));
+        Flags flags = new Flags(
+                getLayout().getProjectDirectory().getAsFile().toPath(),
+                getFlags().get());
         Path model = getModel().getSingleFile().toPath();
-        tenon.convert(model, output, getFlags().get(), getLogger()::lifecycle, getLogger()::warn);
+        tenon.convert(model, output, flags, getLogger()::lifecycle, getLogger()::warn);
     }
 }

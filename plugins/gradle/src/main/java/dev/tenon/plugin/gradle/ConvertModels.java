@@ -5,6 +5,8 @@ import org.gradle.api.DefaultTask;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.file.DirectoryProperty;
 import org.gradle.api.file.FileSystemOperations;
+import org.gradle.api.provider.ListProperty;
+import org.gradle.api.tasks.Input;
 import org.gradle.api.tasks.InputFiles;
 import org.gradle.api.tasks.OutputDirectory;
 import org.gradle.api.tasks.PathSensitive;
@@ -14,10 +16,15 @@ import org.gradle.work.DisableCachingByDefault;
 
 /** Gathers the results in one folder. Gradle's {@code Sync} lacks the directory property that Android's plugin sets. */
 @DisableCachingByDefault(because = "It only copies")
+@SuppressWarnings("JavaxInjectOnAbstractMethod") // Gradle implements them
 public abstract class ConvertModels extends DefaultTask {
     @InputFiles
     @PathSensitive(PathSensitivity.RELATIVE)
     public abstract ConfigurableFileCollection getResults();
+
+    /** What to say of the entries that are left out. */
+    @Input
+    public abstract ListProperty<String> getNotes();
 
     /** The root of the resources or assets. */
     @OutputDirectory
@@ -28,6 +35,7 @@ public abstract class ConvertModels extends DefaultTask {
 
     @TaskAction
     public void gather() {
+        getNotes().get().forEach(getLogger()::lifecycle);
         getFileSystem().sync(spec -> spec.from(getResults()).into(getOutputDirectory()));
     }
 }

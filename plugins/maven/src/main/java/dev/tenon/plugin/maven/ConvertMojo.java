@@ -2,6 +2,7 @@ package dev.tenon.plugin.maven;
 
 import dev.tenon.plugin.BuildFailure;
 import dev.tenon.plugin.Conversion;
+import dev.tenon.plugin.Plan;
 import dev.tenon.plugin.Settings;
 import dev.tenon.plugin.TenonProcess;
 import java.io.File;
@@ -107,16 +108,17 @@ public final class ConvertMojo extends AbstractMojo {
     }
 
     private void convert(Path base, Path build) throws IOException, InterruptedException {
-        List<Conversion> plan = Conversion.plan(base, build, sourceDirectory.toPath(), common(), byName());
-        if (plan.isEmpty()) getLog().warn("There are no models in " + sourceDirectory);
+        Plan plan = Plan.of(base, sourceDirectory.toPath(), common(), byName());
+        plan.notes().forEach(getLog()::info);
+        if (plan.conversions().isEmpty()) getLog().warn("There are no models in " + sourceDirectory);
         Ledger ledger = new Ledger(build, execution.getExecutionId());
-        ledger.keepOnly(plan.stream().map(this::output).toList());
+        ledger.keepOnly(plan.conversions().stream().map(this::output).toList());
         List<File> jars = artifacts.stream().map(Artifact::getFile).toList();
         String tenon = Ledger.digest(List.of(), jars.stream().map(File::toPath).toList());
-        for (Conversion conversion : plan) {
-            List<String> words = new ArrayList<>(conversion.flags());
+        for (Conversion conversion : plan.conversions()) {
+            List<String> words = new ArrayList<>(conversion.flags().words());
             words.addAll(List.of(tenon, conversion.model().toFile().getName()));
-            List<Path> files = new ArrayList<>(conversion.reads());
+            List<Path> files = new ArrayList<>(conversion.flags().reads());
             files.add(conversion.model());
             String inputs = Ledger.digest(words, files);
             Path output = output(conversion);
@@ -125,7 +127,7 @@ public final class ConvertMojo extends AbstractMojo {
                 continue;
             }
             getLog().info("Converting " + conversion.name());
-            new TenonProcess(findJdk(), jars, base)
+            new TenonProcess(findJdk(), jars)
                     .convert(conversion.model(), output, conversion.flags(), getLog()::info, getLog()::warn);
             ledger.record(output, inputs);
         }
