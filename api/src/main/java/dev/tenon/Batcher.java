@@ -195,7 +195,10 @@ final class Batcher {
                             + Texts.quote(inputs.get(i).name()))
                     .toList();
             String what = subject + " has more samples for one input than for another";
-            throw invalid(what, "it has " + Texts.join(counts), "give each input the same number");
+            throw invalid(
+                    what,
+                    "it has " + Texts.join(counts),
+                    "give each input the same number; to make one call of the arrays, put a new axis of size 1 before each one's own");
         }
         if (count == 0 || cuts.stream().allMatch(cut -> cut.piece.size() == 0))
             throw invalid(subject + " has no samples", "its arrays are empty", "give a hundred or so typical inputs");

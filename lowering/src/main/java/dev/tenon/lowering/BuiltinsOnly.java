@@ -40,8 +40,7 @@ final class BuiltinsOnly implements Legalize.Target {
             return "use a tf.lookup.StaticHashTable; even as a Flex op this table would lose its saved entries";
         String inModel = fixInModel(op, why);
         if (inModel != null) return inModel;
-        for (Escape escape : Escape.values()) if (escape.wrap(op) != null) return orDefine(op, escape.advice());
-        return orDefine(op, CUT_GRAPH);
+        return orDefine(op, Objects.requireNonNullElse(Escape.adviceOn(op), CUT_GRAPH));
     }
 
     /** Puts the better advice first, for an op that is not TensorFlow's own. */

@@ -30,6 +30,12 @@ public enum Escape {
 
     private static final Set<String> PYTHON = Set.of("PyFunc", "PyFuncStateless", "EagerPyFunc");
 
+    /** The interpreter's own set of kernels has these, as custom operators. */
+    private static final Set<String> STOCK = Set.of("AudioSpectrogram", "Mfcc", "TFLite_Detection_PostProcess");
+
+    private static final String STOCK_ADVICE =
+            "convert with --allow-custom-ops; the standard interpreter has a kernel for it";
+
     private final String flag;
     private final String duty;
 
@@ -38,8 +44,14 @@ public enum Escape {
         this.duty = duty;
     }
 
-    /** The advice to a user whose op this would keep. */
-    String advice() {
+    /** How the user can keep an op, or null if there is no way. */
+    static @Nullable String adviceOn(Operation op) {
+        if (STOCK.contains(op.def().shortName())) return STOCK_ADVICE;
+        for (Escape escape : values()) if (escape.wrap(op) != null) return escape.advice();
+        return null;
+    }
+
+    private String advice() {
         return "convert with " + flag + "; " + duty;
     }
 
@@ -47,7 +59,7 @@ public enum Escape {
     public static Diagnostic withoutAdvice(Diagnostic refusal) {
         List<Diagnostic.Detail> details = new ArrayList<>();
         for (Diagnostic.Detail detail : refusal.details()) {
-            String fix = detail.fix();
+            String fix = detail.fix().replace(STOCK_ADVICE, BuiltinsOnly.CUT_GRAPH);
             for (Escape escape : values()) fix = fix.replace(escape.advice(), BuiltinsOnly.CUT_GRAPH);
             details.add(new Diagnostic.Detail(detail.where(), detail.why(), fix));
         }
@@ -56,6 +68,8 @@ public enum Escape {
     }
 
     String warning(Collection<String> codes) {
+        if (STOCK.containsAll(codes))
+            return "the file has " + Texts.join(codes) + ", so it needs the standard interpreter's full set of kernels";
         return "the file has " + Texts.join(codes) + ", so "
                 + (this == FLEX ? "the app must include the Flex delegate" : "the app must register a kernel for each");
     }

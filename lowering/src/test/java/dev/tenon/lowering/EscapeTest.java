@@ -20,6 +20,7 @@ import dev.tenon.testkit.Tensors;
 import dev.tenon.testkit.TestGraph;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +53,17 @@ class EscapeTest {
     @Test
     void aRefusalNamesTheWayOut() {
         Conversions.assertRefuses(graph, "convert with --select-tf-ops", factors);
+    }
+
+    @Test
+    void aKernelThatTheInterpreterHasNeedsNoFlex() {
+        GraphNode spectrum =
+                graph.op("AudioSpectrogram", x).attr("window_size", 2).attr("stride", 1);
+        Conversions.assertRefuses(graph, "--allow-custom-ops; the standard interpreter has a kernel", spectrum);
+        try (LiteRt interpreter = LiteRt.load(convert(Escape.CUSTOM, spectrum).file(), LiteRt.Kernels.BUILTIN)) {
+            Map<String, Tensor> feeds = graph.randomFeeds(1);
+            Tensors.assertClose(graph.run(feeds, spectrum), interpreter.run(List.copyOf(feeds.values())));
+        }
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.util.List;
 import org.tensorflow.proto.AttrValue;
 import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.NameAttrList;
+import org.tensorflow.proto.TensorProto;
 import org.tensorflow.proto.TensorShapeProto;
 
 /** Turns Java values into attributes of the type that an op's definition names. */
@@ -26,7 +27,8 @@ final class AttrValues {
                                 : ByteString.copyFromUtf8((String) value));
             case "type" -> attr.setType(value instanceof DType dtype ? TypeCodes.tensorFlow(dtype) : (DataType) value);
             case "shape" -> attr.setShape(value instanceof TensorShapeProto shape ? shape : shape((List<?>) value));
-            case "tensor" -> attr.setTensor(TensorFlowTensors.toProto((Tensor) value));
+            case "tensor" ->
+                attr.setTensor(value instanceof TensorProto proto ? proto : TensorFlowTensors.toProto((Tensor) value));
             case "func" -> attr.setFunc(NameAttrList.newBuilder().setName(((TestFunction) value).name()));
             default -> attr.setList(list(type.substring("list(".length(), type.length() - 1), (List<?>) value));
         }

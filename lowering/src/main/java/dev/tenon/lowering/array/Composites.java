@@ -50,6 +50,7 @@ final class Composites {
         for (int i = 0; i < axes.length; i++) {
             Value size = Dims.size(m, x, (int) axes[i]);
             Value shifted = m.call(TfMath.SUB, Dims.iota(m, size), Dims.cast(m, Dims.element(m, shifts, i), DType.I32));
+            if (Selections.mayBeEmpty(x, (int) axes[i])) size = m.call(TfMath.MAXIMUM, size, Dims.of(1));
             x = Dims.gather(m, x, m.call(TfMath.FLOOR_MOD, shifted, size), (int) axes[i]);
         }
         return m.replaceWith(x);

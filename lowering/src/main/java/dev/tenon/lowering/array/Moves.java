@@ -12,6 +12,7 @@ import static dev.tenon.lowering.emit.Row.expand;
 import static dev.tenon.lowering.emit.Row.lower;
 
 import dev.tenon.ir.DType;
+import dev.tenon.ir.Draft;
 import dev.tenon.ir.Input;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Shape;
@@ -26,6 +27,7 @@ import dev.tenon.lite.ops.TflArray;
 import dev.tenon.lowering.emit.Indices;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfMath;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -175,7 +177,19 @@ final class Moves {
 
     private static Outcome pad(Match m) {
         OpDef builtin = m.root().is(TfArray.PAD) ? TflArray.PAD : TflArray.PADV2;
-        return m.replaceWith(m.op(builtin, m.root().operands()).setOperand(1, Indices.int32(m, m.operand(1))));
+        Value x = m.operand(0);
+        Draft padded = m.op(builtin, m.root().operands());
+        long[] widths = m.operand(1).constantInts();
+        if (widths == null
+                || x.rank() != 4
+                || x.shape().dim(0) == 1
+                || widths[2] + widths[3] == 0
+                || !Selections.mayBeEmpty(x, 1))
+            return m.replaceWith(padded.setOperand(1, Indices.int32(m, m.operand(1))));
+        // The kernel for images fills only the first of a batch that has no rows. With five axes they are no images.
+        padded.setOperand(0, m.call(TfArray.EXPAND_DIMS, x, Dims.of(4)))
+                .setOperand(1, Tensor.ints(Arrays.copyOf(widths, 10)).reshape(5, 2));
+        return m.replaceWith(m.op(TfArray.SQUEEZE, padded.value()).set(ArrayAttrs.SQUEEZE_DIMS, List.of(4L)));
     }
 
     /** Old graphs may give a scalar for the dimensions, or a vector of one value. */

@@ -5,50 +5,26 @@ import static dev.tenon.kernels.ArrayAttrs.SQUEEZE_DIMS;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Operation;
-import dev.tenon.ir.Semantics;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
-import dev.tenon.kernels.Searching;
-import dev.tenon.kernels.Slicing;
 import dev.tenon.lite.ops.TflArray;
 import dev.tenon.tensorflow.ops.TfArray;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 
 /** Lowers Unpack, whose kernel lacks some types and fails on a tensor without elements. */
 final class Unpacks {
-    /** Bounds the search for what decides a tensor's size. */
-    private static final int MAX_VALUES = 64;
-
     private Unpacks() {}
 
     static Outcome toBuiltin(Match m) {
-        if (isSelection(m.operand(0))) return m.decline("");
+        if (Selections.isSelection(m.operand(0))) return m.decline("");
         return m.replaceWith(m.op(TflArray.UNPACK, m.operand(0))
                 .set(AXIS, m.get(AXIS))
                 .types(Operation.typesOf(m.root().results())));
-    }
-
-    /** Whether the data decide a size, as with the boxes that a detector keeps, so that it may well be zero. */
-    private static boolean isSelection(Value x) {
-        Deque<Value> open = new ArrayDeque<>(List.of(x));
-        for (int seen = 0; seen < MAX_VALUES && !open.isEmpty(); seen++) {
-            Value value = open.remove();
-            Operation op = value.producer();
-            if (op == null || value.shape().isStatic()) continue;
-            Semantics semantics = op.def().semantics();
-            if (semantics == Searching.WHERE
-                    || (semantics instanceof Slicing && op.operand(0).shape().isStatic())) return true;
-            for (Value operand : op.operands())
-                if (operand.type() instanceof TensorType type && !type.shape().isStatic()) open.add(operand);
-        }
-        return false;
     }
 
     static Outcome asSplit(Match m) {

@@ -6,6 +6,8 @@ import static dev.tenon.lowering.emit.Row.lower;
 import dev.tenon.ir.HandleType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
+import dev.tenon.ir.Shape;
+import dev.tenon.ir.Tensor;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.pass.Pass;
 import dev.tenon.ir.rewrite.Match;
@@ -13,10 +15,14 @@ import dev.tenon.ir.rewrite.Outcome;
 import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflControl;
+import dev.tenon.lowering.array.Selections;
 import dev.tenon.lowering.emit.Bodies;
+import dev.tenon.lowering.emit.Indices;
 import dev.tenon.lowering.emit.Row;
 import dev.tenon.tensorflow.ops.ListOp;
+import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfControl;
+import dev.tenon.tensorflow.ops.TfMath;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.pass.BranchRules;
 import java.util.List;
@@ -51,6 +57,7 @@ public final class ControlRules {
                     expand(TfControl.WHILE_REGION, m -> withRegions(m, TflControl.WHILE)),
                     lower(TfState.VAR_HANDLE_OP, TflControl.VAR_HANDLE)
                             .rename(TfState.SHARED_NAME, TflControl.SHARED_NAME),
+                    Rule.of("clip-update", TfControl.DYNAMIC_UPDATE_SLICE, ControlRules::clippedUpdate),
                     lower(TfControl.DYNAMIC_UPDATE_SLICE, TflControl.DYNAMIC_UPDATE_SLICE)
                             .int32(2),
                     lower(TfState.READ_VARIABLE_OP, TflControl.READ_VARIABLE),
@@ -67,6 +74,16 @@ public final class ControlRules {
 
     private static Row seeded(OpDef source, OpDef target) {
         return lower(source, target).rename(TfState.SEED, TflControl.SEED).rename(TfState.SEED2, TflControl.SEED2);
+    }
+
+    /** The body of a loop is prepared even if it never runs, and an empty list then has no room for an element. */
+    private static Outcome clippedUpdate(Match m) {
+        Value list = m.operand(0), update = m.operand(1);
+        if (list.shape().dim(0) != Shape.UNKNOWN || update.rank() < 1 || !Selections.isSelection(list))
+            return m.decline("");
+        Value sizes = m.call(TfMath.MINIMUM, m.call(TfArray.SHAPE, list), m.call(TfArray.SHAPE, update));
+        Value clipped = m.call(TfArray.SLICE, update, Tensor.ints(new long[update.rank()]), sizes);
+        return m.replaceWith(m.call(TflControl.DYNAMIC_UPDATE_SLICE, list, clipped, Indices.int32(m, m.operand(2))));
     }
 
     private static Outcome withRegions(Match m, OpDef target) {

@@ -13,13 +13,7 @@ import static dev.tenon.tensorflow.ops.TfMath.MINIMUM;
 import static dev.tenon.tensorflow.ops.TfMath.QUANTIZE_AND_DEQUANTIZE_V2;
 import static dev.tenon.tensorflow.ops.TfMath.QUANTIZE_AND_DEQUANTIZE_V3;
 import static dev.tenon.tensorflow.ops.TfMath.QUANTIZE_AND_DEQUANTIZE_V4;
-import static dev.tenon.tensorflow.ops.TfMath.RELU_GRAD;
 import static dev.tenon.tensorflow.ops.TfMath.ROUND;
-import static dev.tenon.tensorflow.ops.TfMath.RSQRT_GRAD;
-import static dev.tenon.tensorflow.ops.TfMath.SIGMOID_GRAD;
-import static dev.tenon.tensorflow.ops.TfMath.SQRT_GRAD;
-import static dev.tenon.tensorflow.ops.TfMath.SQUARE;
-import static dev.tenon.tensorflow.ops.TfMath.TANH_GRAD;
 
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
@@ -46,11 +40,6 @@ final class Composites {
     private static final Attr<String> ROUND_MODE = Attr.string("round_mode").orElse("HALF_TO_EVEN");
 
     static final List<Rule> RULES = List.of(
-            formula(SIGMOID_GRAD, (y, dy) -> dy.times(y).times(y.from(1))),
-            formula(TANH_GRAD, (y, dy) -> dy.times(y.apply(SQUARE).from(1))),
-            formula(SQRT_GRAD, (y, dy) -> dy.times(0.5).over(y)),
-            formula(RSQRT_GRAD, (y, dy) -> dy.times(y).times(y.apply(SQUARE)).times(-0.5)),
-            formula(RELU_GRAD, (dy, x) -> x.apply(GREATER, 0).select(dy, dy.number(0))),
             formula(
                     TfDerived.CROSS,
                     (a, b) -> a.times(b.pick(1, 2, 0))
@@ -70,7 +59,7 @@ final class Composites {
 
     private Composites() {}
 
-    private static Rule formula(OpDef op, BinaryOperator<Term> body) {
+    static Rule formula(OpDef op, BinaryOperator<Term> body) {
         return Row.expand(
                 op, m -> m.replaceWith(body.apply(Term.of(m, 0), Term.of(m, 1)).value()));
     }

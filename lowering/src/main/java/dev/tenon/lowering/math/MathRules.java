@@ -20,6 +20,8 @@ public final class MathRules {
     private static final Rule DECIDED_SELECT =
             Rule.of("remove-decided-select", List.of(TfMath.SELECT, TfMath.SELECT_V2), MathRules::decidedSelect);
 
+    private static final List<Rule> SPELLED_OUT = Rule.all(Composites.RULES, Gradients.RULES, RareOps.RULES);
+
     /** Rewrites within tf that run before any lowering. */
     public static final List<Rule> PREPARE = prepare();
 
@@ -79,7 +81,7 @@ public final class MathRules {
 
     /** From tf to simpler tf, for any target. */
     public static final List<Rule> EXPANSIONS =
-            Rule.all(Arithmetic.EXPANSIONS, Composites.RULES, Colours.RULES, Statistics.RULES);
+            Rule.all(Arithmetic.EXPANSIONS, SPELLED_OUT, Colours.RULES, Statistics.RULES);
 
     /** From tf to tfl, or to simpler tf. For each op, the best lowering comes first. */
     public static final List<Rule> LOWER = lower();
@@ -90,7 +92,7 @@ public final class MathRules {
     private MathRules() {}
 
     private static List<Rule> prepare() {
-        List<Rule> rules = new ArrayList<>(Composites.RULES);
+        List<Rule> rules = new ArrayList<>(SPELLED_OUT);
         rules.add(Rule.of("canonical-add", TfMath.ADD, MathRules::canonicalAdd));
         rules.add(Rule.of("remove-same-type-cast", TfMath.CAST, MathRules::sameTypeCast));
         rules.add(DECIDED_SELECT);

@@ -47,6 +47,7 @@ import dev.tenon.ir.rewrite.Rule;
 import dev.tenon.kernels.Scan;
 import dev.tenon.lite.ops.TflMath;
 import dev.tenon.lowering.array.HighRanks;
+import dev.tenon.lowering.array.Selections;
 import dev.tenon.lowering.emit.Indices;
 import dev.tenon.lowering.emit.Row;
 import dev.tenon.tensorflow.ops.TfArray;
@@ -132,11 +133,19 @@ final class Reductions {
                         Arrays.stream(axes).map(shape::axis).sorted().distinct().toArray())
                 : Indices.int32(m, m.operand(1));
         // The kernel reads a matrix of axes as it does a vector, but XNNPACK then leaves the op alone.
-        if (shape.rank() > HighRanks.XNNPACK_MAX_RANK && x.element() == DType.F32 && listed instanceof Tensor vector)
+        if (listed instanceof Tensor vector && failsInXnnpack(target, x, vector))
             listed = vector.reshape(1, vector.size());
         return m.replaceWith(m.op(target, x, listed)
                 .set(KEEP_DIMS, m.get(KEEP_DIMS))
                 .type(m.result().type()));
+    }
+
+    /** It cannot prepare a high rank, and leaves the sum of no elements unwritten. */
+    private static boolean failsInXnnpack(OpDef reduction, Value x, Tensor axes) {
+        if (x.element() != DType.F32) return false;
+        return x.rank() > HighRanks.XNNPACK_MAX_RANK
+                || (reduction == TflMath.SUM
+                        && Arrays.stream(axes.longs()).anyMatch(axis -> Selections.mayBeEmpty(x, (int) axis)));
     }
 
     private static Outcome argExtremum(Match m) {

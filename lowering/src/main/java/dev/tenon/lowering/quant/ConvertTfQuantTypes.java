@@ -46,7 +46,9 @@ public final class ConvertTfQuantTypes implements Pass {
 
     /** Of an op without a declaration, it is not known whether it takes integers. */
     private static boolean needsQints(Operation op) {
-        return TfQuantized.UNIFORM.contains(op.def()) || op.def().summary().isEmpty();
+        return TfQuantized.UNIFORM.contains(op.def())
+                || op.is(TfQuantized.DEQUANTIZE_RANGE)
+                || op.def().summary().isEmpty();
     }
 
     private static void surround(Operation op, Set<Value> kept) {

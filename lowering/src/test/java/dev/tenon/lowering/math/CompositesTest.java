@@ -16,12 +16,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CompositesTest {
     private final TestGraph g = new TestGraph();
 
-    @ParameterizedTest
-    @ValueSource(strings = {"SigmoidGrad", "TanhGrad", "SqrtGrad", "RsqrtGrad", "ReluGrad"})
-    void gradient(String op) {
-        assertConverts(g, g.op(op, g.input("a", DType.F32, -1, 4), g.input("b", DType.F32, -1, 4)));
-    }
-
     @Test
     void crossProduct() {
         assertConverts(g, g.op("Cross", g.input("a", DType.F32, -1, 2, 3), g.input("b", DType.F32, -1, 2, 3)));

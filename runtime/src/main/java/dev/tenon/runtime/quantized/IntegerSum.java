@@ -26,7 +26,7 @@ record IntegerSum(Operation op, Tensor axes, Grid in, Grid out) implements Kerne
         Register x = frame.operand(0);
         Register y = frame.result();
         if (y.size() == 0) return () -> {};
-        if (x.size() == 0) throw new InvalidOpException("there is nothing to reduce");
+        if (x.size() == 0 && !op.is(TflMath.SUM)) throw new InvalidOpException("there is nothing to reduce");
         Shape kept = x.shape();
         for (long axis : axes.longs()) kept = kept.withDim(kept.axis(axis), 1);
         int width = Broadcasting.widthOf(x.shape());

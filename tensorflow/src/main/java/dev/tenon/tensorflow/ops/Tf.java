@@ -25,6 +25,7 @@ public final class Tf {
         TfControl.declare();
         TfState.declare();
         TfXla.declare();
+        TfGradients.declare();
         TfQuantized.declare();
     }
 

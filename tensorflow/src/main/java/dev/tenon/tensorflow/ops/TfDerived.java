@@ -2,6 +2,7 @@ package dev.tenon.tensorflow.ops;
 
 import static dev.tenon.tensorflow.ops.TfOps.pure;
 
+import dev.tenon.ir.Attr;
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpDef;
@@ -47,6 +48,17 @@ public final class TfDerived {
             pure("SparseSegmentMean", "SegmentMean of chosen rows.", TfDerived::inferSegments);
     public static final OpDef SPARSE_SEGMENT_SQRT_N =
             pure("SparseSegmentSqrtN", "SparseSegmentSum over the root of the count.", TfDerived::inferSegments);
+    public static final OpDef LIN_SPACE =
+            pure("LinSpace", "Evenly spaced numbers, with both ends.", TfDerived::inferSpace);
+    public static final OpDef UNRAVEL_INDEX =
+            pure("UnravelIndex", "The coordinates of flat indices.", TfDerived::inferCoordinates);
+    public static final OpDef SPARSE_MAT_MUL =
+            pure("SparseMatMul", "MatMul, with a hint of many zeros.", TfDerived::inferHinted);
+    public static final OpDef SPARSE_TENSOR_DENSE_MAT_MUL =
+            pure("SparseTensorDenseMatMul", "Multiplies a sparse matrix by a dense one.", TfDerived::inferProduct);
+
+    public static final Attr<Boolean> ADJOINT_A = Attr.bool("adjoint_a").orElse(false);
+    public static final Attr<Boolean> ADJOINT_B = Attr.bool("adjoint_b").orElse(false);
 
     private TfDerived() {}
 
@@ -55,6 +67,27 @@ public final class TfDerived {
 
     private static OpDef likeFirst(String name, String summary) {
         return pure(name, summary, Composite.LIKE_FIRST);
+    }
+
+    private static void inferSpace(Inference op) {
+        long[] count = op.ints(2);
+        op.require(count == null || (count.length == 1 && count[0] > 0), "the count must be one positive number");
+        op.result(op.element(0), Shape.of(count == null ? Shape.UNKNOWN : count[0]));
+    }
+
+    private static void inferCoordinates(Inference op) {
+        Shape flat = op.shape(0);
+        op.result(op.element(0), flat.isRanked() ? flat.insert(0, op.shape(1, 1).dim(0)) : flat);
+    }
+
+    private static void inferHinted(Inference op) {
+        long rows = op.shape(0, 2).dim(op.get(TfNn.TRANSPOSE_A) ? 1 : 0);
+        op.result(DType.F32, Shape.of(rows, op.shape(1, 2).dim(op.get(TfNn.TRANSPOSE_B) ? 0 : 1)));
+    }
+
+    private static void inferProduct(Inference op) {
+        long rows = op.shapeFrom(2).dim(op.get(ADJOINT_A) ? 1 : 0);
+        op.result(op.element(1), Shape.of(rows, op.shape(3, 2).dim(op.get(ADJOINT_B) ? 0 : 1)));
     }
 
     private static void inferInTopK(Inference op) {

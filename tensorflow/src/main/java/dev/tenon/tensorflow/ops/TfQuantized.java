@@ -26,6 +26,8 @@ public final class TfQuantized {
     /** A tensor cannot have a {@code qint} type, so this op's {@link OpDef#VALUE} has the plain one. */
     public static final OpDef CONST = pure("QuantizedConst", "A constant of a qint type.", Semantics.UNKNOWN);
 
+    public static final OpDef DEQUANTIZE_RANGE =
+            pure("Dequantize", "The floats that steps within a range stand for.", Result.LIKE_FIRST);
     public static final OpDef QUANTIZE = pure("UniformQuantize", "Rounds floats to steps.", Result.LIKE_FIRST);
     public static final OpDef DEQUANTIZE =
             pure("UniformDequantize", "The floats that steps stand for.", Result.LIKE_FIRST);

@@ -27,6 +27,7 @@ final class Loops {
         ArrayLoops.declare();
         BandLoops.declare();
         MathLoops.declare();
+        RareLoops.declare();
         ComplexLoops.declare();
         NnLoops.declare();
         ImageLoops.declare();

@@ -49,7 +49,7 @@ final class MathLoops {
         Loops.add(c -> sparseSegments(c, 0.5), "SparseSegmentSqrtN");
     }
 
-    private static List<Tensor> pairwise(Call c, DoubleBinaryOperator function) {
+    static List<Tensor> pairwise(Call c, DoubleBinaryOperator function) {
         double[] a = c.doubles(0);
         double[] b = Elements.broadcast(c.tensor(1), c.shape(0)).doubles();
         return c.result(IntStream.range(0, a.length)
