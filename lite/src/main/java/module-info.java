@@ -14,6 +14,7 @@ module dev.tenon.lite {
             dev.tenon.runtime,
             dev.tenon.api;
     exports dev.tenon.lite.file to
+            dev.tenon.runtime,
             dev.tenon.quantize,
             dev.tenon.lowering,
             dev.tenon.api;

@@ -31,7 +31,7 @@ public enum Escape {
     private static final Set<String> PYTHON = Set.of("PyFunc", "PyFuncStateless", "EagerPyFunc");
 
     /** The interpreter's own set of kernels has these, as custom operators. */
-    private static final Set<String> STOCK = Set.of("AudioSpectrogram", "Mfcc", "TFLite_Detection_PostProcess");
+    private static final Set<String> STOCK = Set.of("AudioSpectrogram", "Mfcc");
 
     private static final String STOCK_ADVICE =
             "convert with --allow-custom-ops; the standard interpreter has a kernel for it";

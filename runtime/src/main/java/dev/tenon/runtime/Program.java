@@ -21,6 +21,7 @@ import dev.tenon.runtime.kernel.Kernel;
 import dev.tenon.runtime.kernel.Kernels;
 import dev.tenon.runtime.kernel.Register;
 import dev.tenon.runtime.kernel.Workers;
+import dev.tenon.runtime.plain.Detections;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -99,7 +100,7 @@ public final class Program {
     }
 
     private void compile(Operation op) {
-        if (op.is(Tfl.CUSTOM)) {
+        if (op.is(Tfl.CUSTOM) && !Tfl.isDetection(op)) {
             throw unsupported(
                     op,
                     Texts.quote(op.get(Tfl.CUSTOM_CODE)) + " is a custom operator, whose kernel only its own app has");
@@ -107,6 +108,7 @@ public final class Program {
         try {
             if (op.has(Trait.CONSTANT)) constants.put(op, new Register(op.get(OpDef.VALUE)));
             else if (op.is(Tfl.STATE)) constants.put(op, new Register(StateKernels.initialValue(op.result())));
+            else if (Tfl.isDetection(op)) kernels.put(op, new Detections(op));
             else if (op.is(Batching.CALL)) kernels.put(op, batchers.compile(op));
             else if (BufferPlan.computes(op)
                     && !BufferPlan.isAlias(op)

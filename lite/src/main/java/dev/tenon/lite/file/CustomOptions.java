@@ -1,5 +1,6 @@
 package dev.tenon.lite.file;
 
+import com.google.flatbuffers.ArrayReadWriteBuf;
 import com.google.flatbuffers.FlexBuffers;
 import com.google.flatbuffers.FlexBuffersBuilder;
 import dev.tenon.ir.Attribute;
@@ -33,6 +34,19 @@ public final class CustomOptions {
         out.endMap(null, start);
         ByteBuffer encoded = out.finish();
         return Bytes.of(MemorySegment.ofBuffer(encoded).toArray(ValueLayout.JAVA_BYTE));
+    }
+
+    /** One number of a map of attributes, where a flag is 0 or 1. */
+    public static double number(Bytes options, String key, double otherwise) {
+        try {
+            byte[] bytes = options.toArray();
+            FlexBuffers.Reference value = FlexBuffers.getRoot(new ArrayReadWriteBuf(bytes, bytes.length))
+                    .asMap()
+                    .get(key);
+            return value.isNull() ? otherwise : value.asFloat();
+        } catch (IndexOutOfBoundsException | IllegalArgumentException | FlexBuffers.FlexBufferException e) {
+            throw new InvalidOpException("its options are not a FlexBuffer map of numbers");
+        }
     }
 
     private static void put(FlexBuffersBuilder out, @Nullable String key, Attribute attribute) {

@@ -10,6 +10,7 @@ import dev.tenon.ir.Bytes;
 import dev.tenon.ir.Dialect;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.OpaqueType;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Semantics;
 import dev.tenon.ir.Trait;
 
@@ -71,4 +72,9 @@ public final class Tfl {
     }
 
     private Tfl() {}
+
+    /** Whether this is the custom operator that ends an SSD, which the standard runtimes have a kernel for. */
+    public static boolean isDetection(Operation op) {
+        return op.is(CUSTOM) && op.get(CUSTOM_CODE).equals("TFLite_Detection_PostProcess");
+    }
 }

@@ -4,6 +4,7 @@ import dev.tenon.ir.DType;
 import dev.tenon.ir.OpDef;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.Tfl;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,7 @@ final class MicroKernels {
 
     /** Why the runtime cannot run an operator; null if it can. */
     static @Nullable String refusal(Operation op) {
+        if (Tfl.isDetection(op)) return null;
         List<String> types = TYPES_BY_OP.get(op.def().shortName());
         if (types == null) return "tflite-micro has no such op";
         for (Value value : types.contains("any") ? List.<Value>of() : data(op)) {

@@ -5,6 +5,7 @@ import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
 import dev.tenon.ir.QuantizedType;
 import dev.tenon.ir.Value;
+import dev.tenon.lite.ops.Tfl;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -31,6 +32,7 @@ public record MicroReport(List<String> resolverCalls, long tensorBytes, long ove
             overhead += (long) PER_TENSOR * op.resultCount() + persistentBytes(op);
             if (Operators.isOperator(op) && MicroKernels.has(op.def()))
                 calls.add(MicroKernels.resolverMethod(op.def()));
+            if (Tfl.isDetection(op)) calls.add("AddDetectionPostprocess");
         }
         long tensors = 0;
         for (Func function : module.functions()) {

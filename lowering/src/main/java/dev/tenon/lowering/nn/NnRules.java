@@ -96,6 +96,10 @@ public final class NnRules {
                             Rule.of("lower-resize-bilinear", TfNn.RESIZE_BILINEAR, Resizes::bilinear),
                             Rule.of("lower-resize-nearest", TfNn.RESIZE_NEAREST_NEIGHBOR, Resizes::nearest),
                             Rule.of("lower-non-max-suppression", SUPPRESSIONS, Suppressions::lower),
+                            Rule.of(
+                                    "lower-detection-post-process",
+                                    TfImage.DETECTION_POST_PROCESS,
+                                    Suppressions::postProcess),
                             lower(TfLinear.RFFT_2D, TflNn.RFFT_2D),
                             Rule.of("lower-rfft", TfLinear.RFFT, Spectra::asImage),
                             Rule.of("expand-fourier-transform", TRANSFORMS, Spectra::byMatrices),

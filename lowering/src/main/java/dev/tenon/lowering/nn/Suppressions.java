@@ -2,11 +2,14 @@ package dev.tenon.lowering.nn;
 
 import dev.tenon.ir.DType;
 import dev.tenon.ir.Input;
+import dev.tenon.ir.Operation;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.rewrite.Match;
 import dev.tenon.ir.rewrite.Outcome;
+import dev.tenon.lite.file.CustomOptions;
+import dev.tenon.lite.ops.Tfl;
 import dev.tenon.lite.ops.TflNn;
 import dev.tenon.tensorflow.ops.TfArray;
 import dev.tenon.tensorflow.ops.TfImage;
@@ -23,6 +26,14 @@ final class Suppressions {
             "TFLite's non-maximum suppression may order boxes of equal score differently from TensorFlow's, and may choose a box without area more than once";
 
     private Suppressions() {}
+
+    /** The standard interpreter has this kernel, though as a custom operator. */
+    static Outcome postProcess(Match m) {
+        return m.replaceWith(m.op(Tfl.CUSTOM, m.root().operands())
+                .set(Tfl.CUSTOM_CODE, m.root().def().shortName())
+                .set(Tfl.CUSTOM_OPTION, CustomOptions.ofAttributes(m.root().attributes()))
+                .types(Operation.typesOf(m.root().results())));
+    }
 
     static Outcome lower(Match m) {
         List<Input> operands = new ArrayList<>(m.root().operands());

@@ -5,6 +5,7 @@ import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Builtin;
+import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.Func;
@@ -17,12 +18,14 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
+import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.convention.TensorLabels;
 import dev.tenon.tensorflow.io.Entry.Port;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfExecutor;
+import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfSavedModel;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.ops.TfTables;
@@ -30,6 +33,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -192,8 +196,22 @@ final class ModuleImporter {
                         DataTypes.of(signature.inputs().get(i).type()));
                 fed.put(definition.arguments().get(i), function.body().addArgument(type));
             }
-            new GraphImporter(this, definition.body(), fed).emit(function, definition.wanted());
+            if (keepsInternals || !importStandIn(signature, function))
+                new GraphImporter(this, definition.body(), fed).emit(function, definition.wanted());
         }
+    }
+
+    /** The Object Detection API exports its last step as a marked function that returns zeros, for a converter to replace. */
+    private boolean importStandIn(OpSignature signature, Func function) {
+        OpDef meant = TfImage.DETECTION_POST_PROCESS;
+        Attributes options = model.library().standsFor(signature.name(), meant.shortName());
+        if (options == null) return false;
+        List<Type> types = Collections.nCopies(signature.outputs().size(), TensorType.unranked(DType.F32));
+        Operation op = function.body()
+                .append(new Operation(meant, Location.named(meant.shortName()), function.arguments(), types, options));
+        function.body()
+                .append(new Operation(Builtin.RETURN, Location.UNKNOWN, op.results(), List.of(), Attributes.EMPTY));
+        return true;
     }
 
     Location locate(Node node) {

@@ -29,6 +29,8 @@ public final class TfImage {
     public static final Attr<String> KERNEL_TYPE = Attr.string("kernel_type").orElse("lanczos3");
     public static final Attr<Boolean> ANTIALIAS = Attr.bool("antialias").orElse(true);
 
+    private static final Attr<Long> MAX_DETECTIONS = Attr.i64("max_detections");
+    private static final Attr<Long> MAX_CLASSES = Attr.i64("max_classes_per_detection");
     private static final Attr<List<Long>> RATES = Attr.i64("rates").list();
 
     public static final OpDef DILATION_2D =
@@ -41,6 +43,10 @@ public final class TfImage {
             op -> new Resize(Resize.Method.BILINEAR).infer(op));
     public static final OpDef CROP_AND_RESIZE =
             pure("CropAndResize", "Resamples boxes of images to one size.", TfImage::inferCrops);
+    public static final OpDef DETECTION_POST_PROCESS = pure(
+            "TFLite_Detection_PostProcess",
+            "Decodes an SSD's boxes and keeps the best. Only TFLite has a kernel.",
+            TfImage::inferDetections);
     public static final OpDef NON_MAX_SUPPRESSION_V2 = pure(
             "NonMaxSuppressionV2", "The best boxes that overlap little.", new Suppression(false, false, PAD_TO_LIMIT));
     public static final OpDef NON_MAX_SUPPRESSION_V3 =
@@ -82,6 +88,19 @@ public final class TfImage {
         public void infer(Inference op) {
             op.result(window().of(op).slide(op.shape(0, 4)));
         }
+    }
+
+    /** Boxes, classes, scores, and how many of them are valid. */
+    private static void inferDetections(Inference op) {
+        op.require(op.operandCount() == 3, "it takes boxes, scores and anchors");
+        long detections = op.get(MAX_DETECTIONS), classes = op.get(MAX_CLASSES);
+        op.require(
+                detections > 0 && classes > 0 && detections <= Integer.MAX_VALUE / classes,
+                "the number of detections is out of range");
+        op.result(DType.F32, Shape.of(1, detections * classes, 4));
+        op.result(DType.F32, Shape.of(1, detections * classes));
+        op.result(DType.F32, Shape.of(1, detections * classes));
+        op.result(DType.F32, Shape.of(1));
     }
 
     private static void inferCrops(Inference op) {
