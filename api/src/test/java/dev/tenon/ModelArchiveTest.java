@@ -9,6 +9,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ref.Reference;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -80,6 +82,26 @@ class ModelArchiveTest {
         files.putAll(Map.of("1.tflite", bytes.toByteArray(), "labels.pbtxt", TEXT));
         assertThat(Tenon.load(save(pack(ArchiveKind.ZIP, files))).inspect().format())
                 .isEqualTo("tflite");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ZIP, '', '{\"licence\": \"MIT\"}'", "ZIP, hub/, '[1]'", "TAR, hub/, not JSON"})
+    void aHubsOwnJsonFilesAreNotKeras(ArchiveKind kind, String prefix, String metadata) throws IOException {
+        Map<String, byte[]> files = Map.of(
+                prefix + "config.json", "{\"labels\": 10}".getBytes(UTF_8),
+                prefix + "metadata.json", metadata.getBytes(UTF_8),
+                prefix + "model.tflite", converted(Tenon.load(CLASSIFIER)));
+        assertThat(Tenon.load(save(pack(kind, files))).inspect().format()).isEqualTo("tflite");
+    }
+
+    @Test
+    void aKerasArchiveWithoutWeightsIsStillKeras() throws IOException {
+        Map<String, byte[]> files = new LinkedHashMap<>();
+        try (FileSystem zip = FileSystems.newFileSystem(EXAMPLES.resolve("classifier.keras"))) {
+            for (String name : List.of("config.json", "metadata.json"))
+                files.put(name, Files.readAllBytes(zip.getPath(name)));
+        }
+        assertRefused(pack(ArchiveKind.ZIP, files), "missing-file", "model.weights.h5");
     }
 
     @Test

@@ -2,6 +2,8 @@ package dev.tenon.keras.file;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +28,11 @@ enum Container {
         // Less the byte order mark, and the zeros of UTF-16. A GraphDef can start with a newline and a brace too.
         boolean json = Pattern.matches("(?s)[\\xbb-\\xff]*\\s*\\{\\s*\"[\\w-]+\"\\s*:.*", start.replace("\0", ""));
         return json ? JSON : OTHER;
+    }
+
+    static String start(MemorySegment content) {
+        MemorySegment first = content.asSlice(0, Math.min(content.byteSize(), SNIFFED_BYTES));
+        return new String(first.toArray(ValueLayout.JAVA_BYTE), StandardCharsets.ISO_8859_1);
     }
 
     /** Empty if the file cannot be read, which whoever opens it will report. */

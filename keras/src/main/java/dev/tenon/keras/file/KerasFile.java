@@ -73,7 +73,7 @@ public record KerasFile(LayerSpec model, Version version, Weights weights) {
                 ? Configs.version(parts.name(), model)
                 : Configs.version(
                         parts.name(),
-                        parts.json(Parts.METADATA).get("keras_version").string());
+                        parts.json(Parts.METADATA).get(Parts.KERAS_VERSION).string());
         return new KerasFile(
                 Vocabularies.addTo(model, parts), version, weights == null ? parts.weights() : weightsAt(weights));
     }

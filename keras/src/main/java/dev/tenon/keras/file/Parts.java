@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +32,20 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader, Supp
     static final String CONFIG = "config.json", METADATA = "metadata.json", ASSETS = "assets";
     static final String WEIGHTS = "model.weights.h5", SHARD_INDEX = "model.weights.json", NUMPY = "model.weights.npz";
 
+    static final String KERAS_VERSION = "keras_version";
     static final List<String> BESIDE_CONFIG = List.of(METADATA, WEIGHTS, SHARD_INDEX);
 
     static boolean areIn(Path folder) {
-        return Files.exists(folder.resolve(CONFIG))
-                && BESIDE_CONFIG.stream().anyMatch(name -> Files.exists(folder.resolve(name)));
+        return in(folder).areKeras(name -> Files.exists(folder.resolve(name)));
+    }
+
+    /** Model hubs put a config.json and a metadata.json beside any model, so without weights the metadata decides. */
+    private boolean areKeras(Predicate<String> exists) {
+        if (!exists.test(CONFIG)) return false;
+        if (exists.test(WEIGHTS) || exists.test(SHARD_INDEX)) return true;
+        // Not parsed, so that damaged metadata of Keras's is reported as such.
+        return exists.test(METADATA)
+                && Container.start(read(METADATA)).replace("\0", "").contains(KERAS_VERSION);
     }
 
     static Parts in(Path folder) {
@@ -74,7 +84,7 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader, Supp
                 .filter(name -> name.equals(CONFIG) || name.endsWith("/" + CONFIG))
                 .map(name -> name.substring(0, name.length() - CONFIG.length()))
                 .filter(folder ->
-                        BESIDE_CONFIG.stream().anyMatch(name -> zip.names().contains(folder + name)))
+                        in(folder, zip, folder).areKeras(name -> zip.names().contains(folder + name)))
                 .toList();
     }
 
@@ -84,7 +94,10 @@ record Parts(String name, Function<String, @Nullable MemorySegment> reader, Supp
         if (folders.size() > 1 && !folders.contains(""))
             throw Errors.unsupported(
                     file, "it holds several models", "unpack it, and give one of " + Texts.quoteSome(folders));
-        String folder = folders.contains("") ? "" : folders.getFirst();
+        return in(file, zip, folders.contains("") ? "" : folders.getFirst());
+    }
+
+    private static Parts in(String file, Zip zip, String folder) {
         return new Parts(file, name -> zip.read(folder + name), () -> assetsIn(zip, folder));
     }
 
