@@ -144,7 +144,6 @@ final class Unpacker {
     private void charge(long more) throws IOException {
         if (more > MOST_BYTES - bytes) throw tooLarge("it unpacks to more than " + (MOST_BYTES >> 30) + " GiB");
         bytes += more;
-        Progress.add(Progress.BYTES, more);
         if (bytes > FREE_BYTES && bytes / MOST_RATIO > Files.size(archive))
             throw tooLarge("it unpacks to more than " + MOST_RATIO + " times its size");
     }
@@ -181,6 +180,7 @@ final class Unpacker {
             for (int read; left >= 0 && (read = content.read(buffer)) >= 0; left -= read) {
                 int length = read;
                 write(entry, () -> out.write(buffer, 0, length));
+                Progress.add(Progress.BYTES, length);
             }
             if (left != 0) throw corrupt(Texts.quote(entry.getName()) + " does not have the size that it states");
         }
