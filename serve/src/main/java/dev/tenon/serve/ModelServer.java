@@ -67,16 +67,21 @@ public final class ModelServer implements AutoCloseable {
 
     /** Takes the port before it loads the models, so that a port in use is reported at once. The server owns them. */
     public static ModelServer start(ServerOptions options, Function<BatchListener, Models> loader) {
-        return start(options, loader, System::nanoTime);
+        return start(options, loader, System::nanoTime, CROWDED_KEEP_ALIVE);
     }
 
-    static ModelServer start(ServerOptions options, Function<BatchListener, Models> loader, LongSupplier clock) {
+    /** Jetty times idle connections by its own clock, so a test that stops this one lengthens their keep-alive. */
+    static ModelServer start(
+            ServerOptions options,
+            Function<BatchListener, Models> loader,
+            LongSupplier clock,
+            Duration crowdedKeepAlive) {
         ServerSocketChannel socket = Listener.bind(options.host(), options.port());
         ModelServer server = null;
         try {
             ModelMetrics metrics = new ModelMetrics();
             server = new ModelServer(loader.apply(metrics), metrics, options, clock);
-            server.accept(socket);
+            server.accept(socket, crowdedKeepAlive);
             return server;
         } catch (RuntimeException | Error failure) {
             if (server != null) server.close();
@@ -105,12 +110,12 @@ public final class ModelServer implements AutoCloseable {
         return http;
     }
 
-    private void accept(ServerSocketChannel socket) {
+    private void accept(ServerSocketChannel socket, Duration crowdedKeepAlive) {
         Limits limits = options.limits();
         connector.setIdleTimeout(KEEP_ALIVE.toMillis());
         connector.addEventListener(watchdog);
         NetworkConnectionLimit crowd = new NetworkConnectionLimit(limits.connections(), connector);
-        crowd.setEndPointIdleTimeout(CROWDED_KEEP_ALIVE.toMillis());
+        crowd.setEndPointIdleTimeout(crowdedKeepAlive.toMillis());
         jetty.addConnector(connector);
         jetty.addBean(crowd);
         jetty.setStopTimeout(

@@ -41,7 +41,8 @@ final class TestServer implements AutoCloseable {
         server = ModelServer.start(
                 options,
                 listener -> models = Models.open(List.of(ModelConfig.of(name, model)), load.withListener(listener)),
-                clock::get);
+                clock::get,
+                Duration.ofHours(1));
         port = server.port();
     }
 
