@@ -7,9 +7,17 @@ const note = (text) => html("p", {}, text);
 const namesakes = Map.groupBy(ops, (op) => op.kind + " " + firstName(op));
 /** The quantizer knows an op by its kind and name, which several may share. */
 const opsCalled = (kind, name) => namesakes.get(kind + " " + name) ?? [];
+/** Which of several is meant is not known, so they are searched for. */
+function goToCalled(kind, name) {
+  const called = opsCalled(kind, name);
+  if (called.length < 2) return called.forEach(goTo);
+  search(`${kind} ${visible(name)}`.trim());
+  byId("stage").scrollIntoView();
+}
 function linkByName(kind, name) {
-  const [op] = opsCalled(kind, name);
-  return op ? linkTo(op) : name || kind;
+  const { length } = opsCalled(kind, name);
+  const text = (name || kind) + (length > 1 ? ` (one of ${length})` : "");
+  return length ? link(text, () => goToCalled(kind, name)) : text;
 }
 
 /** Items are [caption, value, tone], where the caption is made only if it is shown. */
@@ -122,7 +130,7 @@ function errorPlot(layers) {
           y: y(snr),
           width,
           height: 120 - y(snr),
-          onclick: () => opsCalled(kind, name).slice(0, 1).forEach(goTo),
+          onclick: () => goToCalled(kind, name),
         },
         svg("title", {}, `${name} (${kind}): ${decibels(snr)}`),
       ),
