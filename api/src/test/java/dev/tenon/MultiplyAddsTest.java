@@ -81,6 +81,26 @@ class MultiplyAddsTest {
     }
 
     @Test
+    void aBidirectionalLayerCountsBothWaysAndItsAuxiliaryInput() {
+        String forward = " 5x3".repeat(4) + " 5x11".repeat(4) + " 5".repeat(7) + " 11x5 11";
+        String backward = " 13x3".repeat(4) + " 13x17".repeat(4) + " 13".repeat(7) + " 17x13 17";
+        String auxiliary = " 2x7x19" + " 5x19".repeat(4) + " 13x19".repeat(4);
+        assertThat(count(
+                        TflRecurrent.BIDIRECTIONAL_SEQUENCE_LSTM,
+                        "2x7x28 2x7x3" + forward + backward + " 2x11 2x5 2x17 2x13" + auxiliary))
+                .isEqualTo(2 * 7 * (4 * 5 * (3 + 11 + 19) + 11 * 5 + 4 * 13 * (3 + 17 + 19) + 17 * 13));
+        assertThat(count(
+                        TflRecurrent.BIDIRECTIONAL_SEQUENCE_RNN,
+                        "2x7x18 2x7x3 5x3 5x5 5 2x5 13x3 13x13 13 2x13 2x7x19 5x19 13x19"))
+                .isEqualTo(2 * 7 * (5 * (3 + 5 + 19) + 13 * (3 + 13 + 19)));
+    }
+
+    @Test
+    void eachFilterOfAnSvdfMeetsTheInputAndItsMemory() {
+        assertThat(count(TflRecurrent.SVDF, "2x5 2x3 10x3 10x7 5 2x70")).isEqualTo(2 * 10 * (3 + 7));
+    }
+
+    @Test
     void stableHloCountsAsWhatItConvertsTo() {
         Operation dot = op(HloLinear.DOT_GENERAL, "2x3x7 2x5x11x3 2x7x5x11");
         dot.set(HloAttrs.DOT_AXES, new DotAxes(List.of(0), List.of(0), List.of(1, 2), List.of(2, 3)));

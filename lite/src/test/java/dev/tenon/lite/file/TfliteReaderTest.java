@@ -187,6 +187,14 @@ class TfliteReaderTest {
     }
 
     @Test
+    void aSparseConstantTakesOnlyTheBytesThatAreStored() {
+        TfliteReader reader = TfliteReader.of(tables(sparse()));
+        Operation weights = reader.module().entryPoints().getFirst().body().first();
+        Tensor dense = Objects.requireNonNull(weights).result().constant();
+        assertThat(reader.storedBytesOf(dense).byteSize()).isEqualTo(4 * Float.BYTES);
+    }
+
+    @Test
     void fourBitWeightsAreReadWideAndWrittenNarrow() {
         byte[] file = rewritten(fourBits());
         assertThat(Objects.requireNonNull(main(file).body().first())
