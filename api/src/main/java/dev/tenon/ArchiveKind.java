@@ -22,8 +22,8 @@ enum ArchiveKind {
         try (InputStream stream = Files.newInputStream(file)) {
             String start = start(stream);
             if (isTar(start)) return Optional.of(TAR);
-            // Zeros may come first, to align the first entry. PyTorch's files are zips too, and have an error of their
-            // own.
+            // Zeros may come first, to align the first entry.
+            // PyTorch's files are zips too, and have an error of their own.
             if (start.matches("(?s)\0{0,8}PK(\3\4|\5\6).*") && !file.toString().matches("(?is).*\\.pth?"))
                 return Optional.of(ZIP);
             return start.startsWith("\u001f\u008b") && mayHoldTar(file) ? Optional.of(GZIPPED_TAR) : Optional.empty();

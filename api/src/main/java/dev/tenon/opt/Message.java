@@ -62,7 +62,6 @@ record Message(Severity severity, int line, String text, List<Detail> shown) {
                         new Detail(place.caret(), detail.why(), detail.fix())));
     }
 
-    /** What went wrong, without the code and the details. */
     String kind() {
         return severity.name().toLowerCase(Locale.ROOT);
     }
