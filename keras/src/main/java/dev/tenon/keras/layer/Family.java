@@ -19,6 +19,7 @@ public record Family(String title, List<Layer> layers) {
             new Family("Reshaping", ReshapingLayers.LAYERS),
             new Family("Features", FeatureLayers.LAYERS),
             new Family("Images", ImageLayers.LAYERS),
+            new Family("Sound", SoundLayers.LAYERS),
             new Family("Regularization", TrainingLayers.REGULARIZATION),
             new Family("Augmentation", TrainingLayers.AUGMENTATION),
             new Family("Parts of keras.applications", ApplicationLayers.LAYERS));

@@ -30,7 +30,7 @@ final class FeatureLayers {
             Layer.of("Pipeline", FeatureLayers::pipeline).withoutCasts());
 
     /** The least standard deviation, {@code keras.backend.epsilon()}. */
-    private static final double EPSILON = 1e-7;
+    static final double EPSILON = 1e-7;
 
     private FeatureLayers() {}
 
