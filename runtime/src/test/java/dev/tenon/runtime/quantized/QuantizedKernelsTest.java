@@ -10,6 +10,7 @@ import dev.tenon.ir.Operation;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -117,6 +118,12 @@ public class QuantizedKernelsTest {
                         "dequantize(c 3x4x5 i8@0.05/2) -> f32",
                         "dequantize(x 99 i16@0.05) -> f32",
                         "dequantize(c 99 f16) -> f32"));
+    }
+
+    @Test
+    void theSumOfNothingIsTheZeroPoint() {
+        OneOp sum = new OneOp("sum(x 0x2 i8@0.05:-7, [0]) -> i8@0.313:3");
+        assertThat(sum.run(sum.newSession(), sum.inputs(0)).getFirst().longs()).containsExactly(3, 3);
     }
 
     @ParameterizedTest
