@@ -66,6 +66,11 @@ final class CommandHost implements Host<Model, ConvertOptions, ConvertedModel> {
     }
 
     @Override
+    public void deleteTemporaryFiles() {
+        Temporary.closeAll();
+    }
+
+    @Override
     public void check(Path file, List<Path> sources) {
         OutputFile.at(file, sources.toArray(Path[]::new));
     }

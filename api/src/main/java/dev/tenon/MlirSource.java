@@ -101,7 +101,7 @@ record MlirSource(IrModule module, boolean hasTf) implements Source {
         if (!options.decompositions().isEmpty())
             Decompositions.read(options.decompositions()).apply(copy, context);
         if (hasTf) new AdoptText(chosen.keepsInternals()).run(copy, context);
-        dev.tenon.ir.pass.Verifier.verify(copy, LiteRtModules::checkOptions, Diagnostic::invalid);
+        dev.tenon.ir.pass.Verifier.verify(copy, LiteRtModules::checkOptions);
         for (InputTensor input : chosen.inputs()) TextSignatures.narrow(entries.values(), input);
         if (!hasTf)
             Pipeline.of(new Inliner(Map.of(Builtin.CALL, Builtin.CALLEE)), new RemoveDeadSymbols())

@@ -2,14 +2,26 @@ package dev.tenon;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /** A file or folder that is deleted when this is closed, or if the JVM is stopped first, as by Ctrl-C. */
-final class Temporary implements AutoCloseable, Runnable {
+final class Temporary implements AutoCloseable {
+    private static final Set<Temporary> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(Temporary::closeAll, "tenon-cleanup"));
+        } catch (IllegalStateException _) {
+            // The JVM is stopping already, and the caller may be a hook that it waits for.
+        }
+    }
+
     private final Path path;
-    private final Thread hook = new Thread(this, "tenon-cleanup"); // tenon serve waits for it by this name
 
     interface Action {
         void run() throws IOException;
@@ -17,11 +29,12 @@ final class Temporary implements AutoCloseable, Runnable {
 
     Temporary(Path path) {
         this.path = path;
-        try {
-            Runtime.getRuntime().addShutdownHook(hook);
-        } catch (IllegalStateException _) {
-            // The JVM is stopping already, and the caller may be a hook that it waits for.
-        }
+        OPEN.add(this);
+    }
+
+    /** Returns once all are deleted, also if another thread has begun with them. */
+    static void closeAll() {
+        for (Temporary each : OPEN) each.close();
     }
 
     /** A name for what is to take the target's place. */
@@ -40,15 +53,10 @@ final class Temporary implements AutoCloseable, Runnable {
         action.run();
     }
 
-    @Override
-    public synchronized void run() {
-        delete(path);
-    }
-
     /** Deletes what it can. Links are not followed. */
     static void delete(Path path) {
         try {
-            if (Files.isDirectory(path, java.nio.file.LinkOption.NOFOLLOW_LINKS)) {
+            if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
                 try (Stream<Path> children = Files.list(path)) {
                     children.toList().forEach(Temporary::delete);
                 }
@@ -60,12 +68,8 @@ final class Temporary implements AutoCloseable, Runnable {
     }
 
     @Override
-    public void close() {
-        run();
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException _) {
-            // The JVM is stopping, and the hook has nothing left to do.
-        }
+    public synchronized void close() {
+        delete(path);
+        OPEN.remove(this);
     }
 }

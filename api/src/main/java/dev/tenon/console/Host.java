@@ -50,6 +50,9 @@ public interface Host<M, O, C> {
 
     Structure asConverted(C converted);
 
+    /** What a shutdown hook does otherwise, for a process that will halt. */
+    void deleteTemporaryFiles();
+
     /** Refuses a file that cannot be written, or that belongs to the sources. */
     void check(Path file, List<Path> sources);
 

@@ -79,7 +79,7 @@ public record OptInput(
     private IrModule fromBytecode(MemorySegment bytes, Consumer<Operation> constraints) {
         IrModule module = Artifacts.parse(bytes, name(), ModelText.DIALECTS, ModelText.SYNTAX);
         for (Operation op : module.walk()) Fragments.replace(op, ModelText.SYNTAX.replacement(op));
-        Verifier.verify(module, constraints, Diagnostic::invalid);
+        Verifier.verify(module, constraints);
         return module;
     }
 

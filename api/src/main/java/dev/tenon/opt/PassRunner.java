@@ -49,11 +49,13 @@ record PassRunner(OptOptions options, PrintStream log, Stopwatch stopwatch, Pass
         Verifier.verify(
                 module,
                 Dialects.constraints(true),
-                (op, why) -> new Diagnostic(
+                (fault, op) -> new Diagnostic(
                         "invalid-model",
                         "the module is not valid after " + pass,
                         List.of(new Diagnostic.Detail(
-                                op.describe(), why, "see what the pass does with --mlir-print-ir-after-failure"))));
+                                op.describe(),
+                                fault.why(),
+                                "see what the pass does with --mlir-print-ir-after-failure"))));
         stopwatch.add("Verifier", start);
     }
 

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.console.Activity;
+import dev.tenon.console.Host;
 import dev.tenon.serve.ModelServer;
 import dev.tenon.serve.ServerOptions;
 import java.util.ArrayList;
@@ -43,22 +44,12 @@ final class ServeCommand implements Command {
         // A signal is how a server is meant to end, so the status is not the JVM's 128 plus its number.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.close();
-            awaitCleanup();
+            Host.get().deleteTemporaryFiles();
             Runtime.getRuntime().halt(Main.SUCCESS);
         }));
         terminal.out().println("Serving at " + url(options.host(), server.port()));
         terminal.out().flush();
         new Semaphore(0).acquireUninterruptibly(); // only the hook ends the process
-    }
-
-    /** Halting would cut short the hooks that delete what archives were unpacked to. */
-    private static void awaitCleanup() {
-        try {
-            for (Thread thread : Thread.getAllStackTraces().keySet())
-                if (thread.getName().equals("tenon-cleanup")) thread.join();
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     private static String url(String host, int port) {

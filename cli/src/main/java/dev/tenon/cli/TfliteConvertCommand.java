@@ -62,7 +62,8 @@ final class TfliteConvertCommand implements Command {
             options = options.withQuantization(QuantizeOptions.of(weights));
         } else if (flags.isInteger()) {
             List<String> inputs = inputsOf(flags, model, options);
-            options = options.withQuantization(new TfliteConvertIntegers(flags).options(model.inspect(tags), inputs));
+            options = options.withQuantization(
+                    new TfliteConvertIntegers(flags, warnings::add).options(model.inspect(tags), inputs));
         }
         ConvertedModel converted = model.convert(options);
         checkInterface(flags, converted.signatures(), warnings::add);

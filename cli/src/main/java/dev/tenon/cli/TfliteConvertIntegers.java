@@ -10,9 +10,10 @@ import dev.tenon.Precision;
 import dev.tenon.QuantizeOptions;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** An integer {@code --inference_type}, in which an input's level q stands for (q - mean) / std. */
-record TfliteConvertIntegers(TfliteConvertArguments flags) {
+record TfliteConvertIntegers(TfliteConvertArguments flags, Consumer<String> warn) {
     private static final int STEPS = 255;
 
     /** The inputs are in the order of the means. */
@@ -27,10 +28,13 @@ record TfliteConvertIntegers(TfliteConvertArguments flags) {
         QuantizeOptions options =
                 QuantizeOptions.of(Precision.INT8).withInputType(type).withOutputType(type);
         for (int i = 0; i < means.length; i++) {
-            double mean = means[i], deviation = deviations[i];
-            if (mean != Math.rint(mean) || mean < lowest || mean > highest)
-                throw flags.invalid("--mean_values are zero points, so they must be whole numbers from " + lowest
-                        + " to " + highest);
+            // A zero point is a level. TensorFlow rounds halves away from zero.
+            double mean = Math.copySign(Math.floor(Math.abs(means[i]) + 0.5), means[i]), deviation = deviations[i];
+            if (mean < lowest || mean > highest)
+                throw flags.invalid("--mean_values are zero points, so they must be from " + lowest + " to " + highest);
+            if (mean != means[i])
+                warn.accept(
+                        "the mean " + means[i] + " is rounded to the zero point " + (int) mean + ", as in TensorFlow");
             if (deviation <= 0) throw flags.invalid("--std_dev_values must be above 0");
             options = options.withInputRange(inputs.get(i), (lowest - mean) / deviation, (highest - mean) / deviation);
         }

@@ -96,6 +96,17 @@ class TfliteConvertCommandTest {
         assertThat(names(written().outputs())).containsExactly("scores");
     }
 
+    @ParameterizedTest // The zero points are those that TensorFlow 2.19 writes.
+    @CsvSource({"uint8, 127.5, 128", "uint8, 126.5, 127", "uint8, 123.68, 124", "int8, -0.5, -1", "int8, 0.5, 1"})
+    void aMeanBetweenTwoLevelsIsRounded(String type, double mean, int zeroPoint) throws IOException {
+        Run run = convert(
+                trainedGraph() + " --inference_type=%s --mean_values=%s --std_dev_values=127.5".formatted(type, mean));
+        assertThat(run.err()).contains("rounded to the zero point " + zeroPoint);
+        TensorInfo input = written().inputs().getFirst();
+        assertThat(input.zeroPoint()).isEqualTo(zeroPoint);
+        assertThat(input.scale().orElseThrow() * 127.5).isCloseTo(1, within(1e-6));
+    }
+
     @ParameterizedTest
     @CsvSource({"QUANTIZED_UINT8, uint8, 128, 127", "uint8, uint8, 0, 255.0", "INT8, int8, -3, 20.5"})
     void meansAndDeviationsAreAnIntegerInputsZeroPointAndScale(String flag, String type, int mean, double deviation)
@@ -124,8 +135,7 @@ class TfliteConvertCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --mean_values=127.5 --std_dev_values=1 | whole numbers from 0 to 255
-            --mean_values=256 --std_dev_values=1   | whole numbers from 0 to 255
+            --mean_values=256 --std_dev_values=1   | must be from 0 to 255
             --mean_values=1 --std_dev_values=0     | above 0
             --mean_values=1 --std_dev_values=NaN   | not a list of numbers
             --mean_values=1,2 --std_dev_values=1,2 | one number for each of a

@@ -24,17 +24,8 @@ public final class Diagnostic extends RuntimeException {
         this(code, what, List.of(new Detail("", why, fix)));
     }
 
-    /** The model itself is at fault, at this op, unless the fault is a type that Tenon does not compute with. */
+    /** The model itself is at fault, at this op. */
     public static Diagnostic invalid(Operation op, String why) {
-        for (List<Value> values : List.of(op.operands(), op.results())) {
-            for (Value value : values) {
-                if (!(value.type() instanceof TensorType type && type.element() instanceof OpaqueType element))
-                    continue;
-                if (!why.startsWith(TensorType.NO_VALUES) || !why.contains(element.toString())) continue;
-                Detail detail = new Detail(op.describe(), "it handles " + element, "use a plain type in the model");
-                return new Diagnostic("unsupported-type", "Tenon cannot compute with this type", List.of(detail));
-            }
-        }
         String fix = "check the model at this op, and any shapes that you gave for its inputs";
         return new Diagnostic("invalid-model", "the model is not valid", List.of(new Detail(op.describe(), why, fix)));
     }

@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A tensor's element type, and what is known of its shape. An encoding, such as the bounds of unknown sizes, says more of the shape, and is dropped when that changes. */
 public record TensorType(ElementType element, Shape shape, Attribute.@Nullable OfDialect encoding) implements Type {
-    static final String NO_VALUES = "expected a tensor of values, not ";
-
     public TensorType(ElementType element, Shape shape) {
         this(element, shape, null);
     }
@@ -32,7 +30,8 @@ public record TensorType(ElementType element, Shape shape, Attribute.@Nullable O
     public DType dtype() {
         if (element instanceof DType plain) return plain;
         if (element instanceof QuantizedType quantized) return quantized.storage();
-        throw new InvalidOpException(NO_VALUES + this);
+        throw new InvalidOpException(
+                "expected a tensor of values, not " + this, element instanceof OpaqueType opaque ? opaque : null);
     }
 
     /** All that the two types together say of one value, or null if they contradict each other. */

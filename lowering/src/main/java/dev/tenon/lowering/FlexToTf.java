@@ -43,7 +43,7 @@ final class FlexToTf implements Pass {
         try {
             imported = SingleNode.importModule(node, op.operands(), op.resultCount(), new PassContext(Set.of(), false));
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         } catch (Diagnostic e) {
             throw Diagnostic.invalid(
                     op, "its node cannot be read: " + e.details().getFirst().why());

@@ -51,7 +51,7 @@ public final class TflToTflite implements Pass {
             Inference.of(op).refine(op);
             return new BuiltinsOnly().refusal(op);
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 }

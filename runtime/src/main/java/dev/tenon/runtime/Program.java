@@ -120,7 +120,7 @@ public final class Program {
                                 ? new Fallback(op)
                                 : Families.compile(KERNELS, op));
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 

@@ -70,7 +70,7 @@ public final class HloFiles {
     }
 
     public static void verify(IrModule module) {
-        Verifier.verify(module, QuantConstraints::check, Diagnostic::invalid);
+        Verifier.verify(module, QuantConstraints::check);
     }
 
     public static boolean hasMain(IrModule module) {

@@ -2,7 +2,6 @@ package dev.tenon.ir.pass;
 
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builtin;
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Environment;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.Inference;
@@ -69,7 +68,7 @@ public final class Interpreter implements Environment {
                             0)
                     .run(function.body(), inputs);
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(function.op(), e.why());
+            throw e.at(function.op());
         }
     }
 
@@ -121,7 +120,7 @@ public final class Interpreter implements Environment {
             try {
                 bind(op.results(), evaluate(op));
             } catch (InvalidOpException e) {
-                throw Diagnostic.invalid(op, e.why());
+                throw e.at(op);
             }
         }
         depth--;

@@ -38,26 +38,30 @@ public final class Verifier {
     /** The values that may be used at the op being checked, in order of definition. */
     private LinkedHashSet<Value> visible = new LinkedHashSet<>();
 
-    private final BiFunction<Operation, String, Diagnostic> report;
+    private final BiFunction<InvalidOpException, Operation, Diagnostic> report;
 
     private final Consumer<Operation> constraints;
 
-    private Verifier(Consumer<Operation> constraints, BiFunction<Operation, String, Diagnostic> report) {
+    private Verifier(Consumer<Operation> constraints, BiFunction<InvalidOpException, Operation, Diagnostic> report) {
         this.constraints = constraints;
         this.report = report;
     }
 
     /** Throws a {@link Diagnostic} for the first fault. */
     public static void verify(IrModule module) {
-        verify(module, _ -> {}, Diagnostic::invalid);
+        verify(module, _ -> {});
     }
 
-    /**
-     * Throws what {@code report} makes of the first op at fault and the reason. {@code constraints} sees each op that is
-     * otherwise valid, and may throw {@link InvalidOpException}.
-     */
+    /** {@code constraints} sees each op that is otherwise valid, and may throw {@link InvalidOpException}. */
+    public static void verify(IrModule module, Consumer<Operation> constraints) {
+        verify(module, constraints, InvalidOpException::at);
+    }
+
+    /** Throws what {@code report} makes of the first fault and its op. */
     public static void verify(
-            IrModule module, Consumer<Operation> constraints, BiFunction<Operation, String, Diagnostic> report) {
+            IrModule module,
+            Consumer<Operation> constraints,
+            BiFunction<InvalidOpException, Operation, Diagnostic> report) {
         Verifier verifier = new Verifier(constraints, report);
         for (Operation op : module.body().ops()) verifier.at(op, () -> verifier.declare(op));
         verifier.verifyRegions(module.op());
@@ -67,20 +71,21 @@ public final class Verifier {
         try {
             check.run();
         } catch (InvalidOpException e) {
-            throw report.apply(op, reason(op, e));
+            throw report.apply(reason(op, e), op);
         }
     }
 
     /** No op knows a quantized type that is only kept as text, so what it would say of one misleads. */
-    private static String reason(Operation op, InvalidOpException fault) {
+    private static InvalidOpException reason(Operation op, InvalidOpException fault) {
         for (Value value :
                 Stream.concat(op.results().stream(), op.operands().stream()).toList()) {
             if (value.type() instanceof TensorType tensor
                     && tensor.element() instanceof OpaqueType(String spelling)
                     && spelling.startsWith("!quant."))
-                return "Tenon takes quantized types of 8, 16 or 32 bits, with scales along at most one axis; four bits can be stored as i8<-8:7>";
+                return new InvalidOpException(
+                        "Tenon takes quantized types of 8, 16 or 32 bits, with scales along at most one axis; four bits can be stored as i8<-8:7>");
         }
-        return fault.why();
+        return fault;
     }
 
     private void declare(Operation op) {
@@ -117,7 +122,8 @@ public final class Verifier {
                 new HashSet<>(region.blocks().subList(1, region.blocks().size()));
         for (Block block : region.blocks()) {
             if (block.first() != null && !targets.containsAll(block.terminator().successors()))
-                throw report.apply(block.terminator(), "it branches out of its region, or to its entry");
+                throw report.apply(
+                        new InvalidOpException("it branches out of its region, or to its entry"), block.terminator());
         }
     }
 
@@ -156,7 +162,7 @@ public final class Verifier {
         if (parent.has(Trait.NO_TERMINATOR) || !isDeclared(parent)) return;
         if (block.first() == null
                 || (isDeclared(block.terminator()) && !block.terminator().has(Trait.TERMINATOR)))
-            throw report.apply(parent, "a block does not end with a terminator");
+            throw report.apply(new InvalidOpException("a block does not end with a terminator"), parent);
     }
 
     private void verifyOp(Operation op) {

@@ -123,7 +123,7 @@ final class Driver {
             }
             folded = Folding.fold(op, inferred);
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
         if (folded == null) return false;
         Builder builder = new Builder(constantOp, op);

@@ -42,7 +42,7 @@ public final class MlirParser {
 
     static IrModule read(OpParser parser, Consumer<Operation> constraints) {
         IrModule module = parser.file();
-        Verifier.verify(module, constraints, parser::invalid);
+        Verifier.verify(module, constraints, (fault, op) -> parser.invalid(op, fault.why()));
         return module;
     }
 }

@@ -3,7 +3,6 @@ package dev.tenon.lowering.xla;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Builtin;
 import dev.tenon.ir.DType;
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
@@ -45,7 +44,7 @@ final class PlainCalls implements Pass {
                 if (main == null) throw new InvalidOpException("its entry function is missing");
                 callIn(op, new Func(main), context);
             } catch (InvalidOpException e) {
-                throw Diagnostic.invalid(op, e.why());
+                throw e.at(op);
             }
         }
     }

@@ -3,7 +3,6 @@ package dev.tenon.tensorflow.batch;
 import dev.tenon.ir.Attr;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
@@ -59,7 +58,7 @@ public final class BatchRegions implements Pass {
             try {
                 if (op.is(TfControl.BATCH_FUNCTION)) enclose(op);
             } catch (InvalidOpException e) {
-                throw Diagnostic.invalid(op, e.why());
+                throw e.at(op);
             }
         }
     }

@@ -4,7 +4,6 @@ import dev.tenon.ir.Attribute;
 import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Inference;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
@@ -72,7 +71,7 @@ record DecomposeResourceOps(boolean onlyInClusters) implements Pass {
                 Inference.of(made).refine(made);
             }
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 

@@ -6,7 +6,6 @@ import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Builtin;
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.Func;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
@@ -98,7 +97,7 @@ final class Splitter {
         try {
             replace(op, rewrite.apply(b), b);
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 

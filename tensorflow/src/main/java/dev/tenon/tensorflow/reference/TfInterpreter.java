@@ -89,7 +89,7 @@ public final class TfInterpreter {
         try {
             return tensors(run(function.body(), inputs, new HashMap<>()));
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(function.op(), e.why());
+            throw e.at(function.op());
         }
     }
 
@@ -102,7 +102,7 @@ public final class TfInterpreter {
             try {
                 bind(op.results(), evaluate(op, operands(op, values), values), values);
             } catch (InvalidOpException e) {
-                throw Diagnostic.invalid(op, e.why());
+                throw e.at(op);
             }
             for (Value result : op.results())
                 if (values.get(result) instanceof Tensor tensor) observer.accept(result, tensor);

@@ -1,6 +1,5 @@
 package dev.tenon.tensorflow.replica;
 
-import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.InvalidOpException;
 import dev.tenon.ir.IrModule;
 import dev.tenon.ir.Operation;
@@ -42,7 +41,7 @@ abstract class Revertible implements Pass {
         try {
             step.run();
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 }

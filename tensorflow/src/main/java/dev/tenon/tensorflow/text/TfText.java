@@ -63,7 +63,7 @@ public final class TfText {
 
     /** Throws a {@link Diagnostic} for the first fault. */
     public static void verify(IrModule module) {
-        Verifier.verify(module, CONSTRAINTS, Diagnostic::invalid);
+        Verifier.verify(module, CONSTRAINTS);
     }
 
     public static String print(IrModule module, MlirPrinter.Option... options) {

@@ -121,7 +121,7 @@ public final class Decompositions implements CustomOps {
         try {
             Inference.of(op).refine(op);
         } catch (InvalidOpException e) {
-            throw Diagnostic.invalid(op, e.why());
+            throw e.at(op);
         }
     }
 
