@@ -30,6 +30,8 @@ class DetectionPostProcessTest {
     private static final String OPERATOR = "TFLite_Detection_PostProcess";
     private static final Tensor ANCHORS = Tensors.of(F32, new double[] {1, 1, 2, 2, 1, 1, 2, 2, 5, 5, 2, 2}, 3, 4);
 
+    private final PassContext context = PassContext.checked();
+
     @Test
     void theMarkedFunctionBecomesTheOperator() throws IOException {
         Conversions.Converted converted = convert(mark(OPERATOR, 2, 1, true), ANCHORS);
@@ -48,6 +50,14 @@ class DetectionPostProcessTest {
     @Test
     void anotherMarkLeavesTheBody() throws IOException {
         assertThat(convert(mark("other", 2, 1, true), ANCHORS).ops()).doesNotContain("custom");
+        assertThat(context.warnings()).isEmpty();
+    }
+
+    @Test
+    void aBodyThatMayBeAPlaceholderIsWarnedOf() throws IOException {
+        String mark = "func { name: 'mine' attr { key: 'tfl_fusable_op' value { b: true } } }";
+        assertThat(convert(mark, ANCHORS).ops()).doesNotContain("custom");
+        assertThat(context.warnings()).singleElement().asString().contains("\"mine\"", "placeholder");
     }
 
     /** Few enough detections to fill every place, since the interpreter leaves the others unwritten. */
@@ -78,7 +88,7 @@ class DetectionPostProcessTest {
             """.formatted(name, most, classesPerBox, byClass);
     }
 
-    private static Conversions.Converted convert(String mark, Tensor anchors) throws IOException {
+    private Conversions.Converted convert(String mark, Tensor anchors) throws IOException {
         TestGraph g = new TestGraph();
         TestFunction standIn = g.function("stand_in", f -> {
             for (String name : List.of("offsets", "scores", "anchors")) f.input(name, F32);
@@ -95,6 +105,6 @@ class DetectionPostProcessTest {
         List<InputTensor> inputs = List.of(new InputTensor("offsets", null), new InputTensor("scores", null));
         ImportOptions options = new ImportOptions(List.of(), Set.of(), inputs, List.of("y:0", "y:1", "y:2", "y:3"));
         return Conversions.convert(
-                TfModel.ofGraphDef(graph.build().toByteArray()).importModule(options, PassContext.checked()));
+                TfModel.ofGraphDef(graph.build().toByteArray()).importModule(options, context));
     }
 }

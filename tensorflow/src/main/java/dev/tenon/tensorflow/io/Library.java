@@ -1,7 +1,5 @@
 package dev.tenon.tensorflow.io;
 
-import dev.tenon.ir.Attribute;
-import dev.tenon.ir.Attributes;
 import dev.tenon.ir.support.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,11 +10,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.tensorflow.proto.AttrValue;
 import org.tensorflow.proto.FunctionDef;
 import org.tensorflow.proto.FunctionDefLibrary;
 import org.tensorflow.proto.GraphDef;
-import org.tensorflow.proto.NameAttrList;
 import org.tensorflow.proto.OpList;
 
 /** What a model's nodes can name: TensorFlow's ops, the model's custom ops, and its functions. */
@@ -92,18 +88,9 @@ final class Library {
         return definition;
     }
 
-    /** The options of the op that a function says it only stands in for; null if it does not say so of this op. */
     @Nullable
-    Attributes standsFor(String function, String op) {
-        Message mark = Objects.requireNonNull(functions.get(function))
-                .map(FunctionDef.ATTR_FIELD_NUMBER)
-                .get("_implements");
-        if (mark == null) return null;
-        Message named = mark.message(AttrValue.FUNC_FIELD_NUMBER);
-        if (!named.string(NameAttrList.NAME_FIELD_NUMBER).equals(op)) return null;
-        Map<String, Attribute> options = new TreeMap<>();
-        named.map(NameAttrList.ATTR_FIELD_NUMBER).forEach((name, value) -> options.put(name, AttrProtos.read(value)));
-        return Attributes.of(options);
+    StandIn standIn(String function) {
+        return StandIn.of(Objects.requireNonNull(functions.get(function)));
     }
 
     /** These nodes, and those that run in the functions they call at any depth. Each function counts once. */

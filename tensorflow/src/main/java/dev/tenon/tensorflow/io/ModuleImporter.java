@@ -5,7 +5,6 @@ import dev.tenon.ir.Attributes;
 import dev.tenon.ir.Block;
 import dev.tenon.ir.Builder;
 import dev.tenon.ir.Builtin;
-import dev.tenon.ir.DType;
 import dev.tenon.ir.Diagnostic;
 import dev.tenon.ir.ElementType;
 import dev.tenon.ir.Func;
@@ -18,14 +17,12 @@ import dev.tenon.ir.Operation;
 import dev.tenon.ir.Shape;
 import dev.tenon.ir.Tensor;
 import dev.tenon.ir.TensorType;
-import dev.tenon.ir.Type;
 import dev.tenon.ir.Value;
 import dev.tenon.ir.convention.Signature;
 import dev.tenon.ir.convention.TensorLabels;
 import dev.tenon.tensorflow.io.Entry.Port;
 import dev.tenon.tensorflow.ops.Tf;
 import dev.tenon.tensorflow.ops.TfExecutor;
-import dev.tenon.tensorflow.ops.TfImage;
 import dev.tenon.tensorflow.ops.TfSavedModel;
 import dev.tenon.tensorflow.ops.TfState;
 import dev.tenon.tensorflow.ops.TfTables;
@@ -33,14 +30,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a module from some entries of a model, with the functions and variables that they reach and no others. */
@@ -58,6 +56,7 @@ final class ModuleImporter {
     private final List<Node> variables = new ArrayList<>();
     private final Map<String, Node> otherResources = new HashMap<>();
     private final Set<Path> assetFiles = new HashSet<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
 
     private ModuleImporter(MetaGraph model, @Nullable Path folder, boolean keepsInternals) {
         this.keepsInternals = keepsInternals;
@@ -67,7 +66,8 @@ final class ModuleImporter {
     }
 
     /** {@code folder} is that of a SavedModel, and null for a graph that stands alone. */
-    static IrModule run(MetaGraph model, @Nullable Path folder, List<Entry> entries, ImportOptions options) {
+    static IrModule run(
+            MetaGraph model, @Nullable Path folder, List<Entry> entries, ImportOptions options, Consumer<String> warn) {
         boolean keepsInternals = options.keepsInternals();
         ModuleImporter importer = new ModuleImporter(model, folder, keepsInternals);
         for (Entry entry : entries) importer.symbols.add(entry.key());
@@ -75,6 +75,7 @@ final class ModuleImporter {
         if (keepsInternals) importer.importSavedTables();
         importer.importInitializer();
         importer.importVariables();
+        importer.warnings.forEach(warn);
         return importer.module;
     }
 
@@ -196,22 +197,14 @@ final class ModuleImporter {
                         DataTypes.of(signature.inputs().get(i).type()));
                 fed.put(definition.arguments().get(i), function.body().addArgument(type));
             }
-            if (keepsInternals || !importStandIn(signature, function))
-                new GraphImporter(this, definition.body(), fed).emit(function, definition.wanted());
+            StandIn standIn = model.library().standIn(signature.name());
+            if (standIn != null && standIn.isKnown() && !keepsInternals) {
+                standIn.fill(function, signature.outputs().size());
+                continue;
+            }
+            if (standIn != null) warnings.add(standIn.bodyWasTaken());
+            new GraphImporter(this, definition.body(), fed).emit(function, definition.wanted());
         }
-    }
-
-    /** The Object Detection API exports its last step as a marked function that returns zeros, for a converter to replace. */
-    private boolean importStandIn(OpSignature signature, Func function) {
-        OpDef meant = TfImage.DETECTION_POST_PROCESS;
-        Attributes options = model.library().standsFor(signature.name(), meant.shortName());
-        if (options == null) return false;
-        List<Type> types = Collections.nCopies(signature.outputs().size(), TensorType.unranked(DType.F32));
-        Operation op = function.body()
-                .append(new Operation(meant, Location.named(meant.shortName()), function.arguments(), types, options));
-        function.body()
-                .append(new Operation(Builtin.RETURN, Location.UNKNOWN, op.results(), List.of(), Attributes.EMPTY));
-        return true;
     }
 
     Location locate(Node node) {

@@ -52,7 +52,8 @@ public final class TfModel {
         try {
             MetaGraph model = metaGraph(options.tags());
             model.library().learn(customOps);
-            IrModule module = ModuleImporter.run(model, file.folder(), Entries.choose(model, options), options);
+            IrModule module =
+                    ModuleImporter.run(model, file.folder(), Entries.choose(model, options), options, context::warn);
             context.timed("import", start);
             return module;
         } catch (MalformedException | InvalidOpException e) {
